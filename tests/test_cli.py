@@ -1,0 +1,111 @@
+"""`kernellab lab` on a small course. tests/test_packaging.py starts the real server."""
+
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from kernellab import course
+from kernellab.cli import main
+
+STUDENT_FILES = {
+    "chapters/00-start-here.ipynb": "start",
+    "chapters/figures/map.png": "map",
+    "coursework/release/02/sheet.ipynb": "questions",
+}
+OTHER_FILES = {
+    "chapters/.ipynb_checkpoints/00-start-here-checkpoint.ipynb": "old start",
+    "coursework/source/02/sheet.ipynb": "solutions",
+}
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    """A course to run from, while the current folder is an empty one elsewhere."""
+    root = tmp_path / "clone"
+    for name, text in (STUDENT_FILES | OTHER_FILES).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    monkeypatch.setattr(course, "COURSE", root)
+    (tmp_path / "home").mkdir()
+    monkeypatch.chdir(tmp_path / "home")
+    return root
+
+
+@pytest.fixture
+def launches(clone, monkeypatch):
+    calls = []
+    monkeypatch.setattr(course, "open_in_jupyterlab", lambda *call: calls.append(call))
+    return calls
+
+
+def test_a_clone_is_opened_in_place(clone, launches, capsys):
+    assert main(["lab"]) == 0
+    assert launches == [(clone, [])]
+    assert contents(Path()) == {}
+    assert capsys.readouterr().out == ""
+
+
+def test_an_installed_course_is_copied_to_a_new_folder(clone, launches, monkeypatch):
+    monkeypatch.setattr(course, "PACKAGED", clone)
+    main(["lab"])
+    assert launches == [(Path("kernellab-course"), [])]
+    assert contents(Path("kernellab-course")) == STUDENT_FILES
+
+
+def test_inside_a_copy_that_copy_is_opened(launches, monkeypatch):
+    main(["lab", "my work"])
+    monkeypatch.chdir("my work")
+    main(["lab"])
+    assert launches[1] == (Path(), [])
+    assert contents(Path()) == STUDENT_FILES
+
+
+def test_changed_files_are_kept_and_named_and_missing_ones_restored(launches, capsys):
+    main(["lab", "work"])
+    Path("work/coursework/release/02/sheet.ipynb").write_text("my answer")
+    Path("work/chapters/figures/map.png").unlink()
+    capsys.readouterr()
+
+    main(["lab", "work"])
+
+    mine = {"coursework/release/02/sheet.ipynb": "my answer"}
+    assert contents(Path("work")) == STUDENT_FILES | mine
+    report = capsys.readouterr().out
+    assert "Copied 1 " in report
+    assert "sheet.ipynb" in report
+    assert "00-start-here" not in report
+
+
+def test_a_file_in_the_way_is_an_error_and_survives(launches):
+    Path("work").write_text("notes")
+    with pytest.raises(SystemExit, match="cannot copy the course into work"):
+        main(["lab", "work"])
+    assert Path("work").read_text() == "notes"
+    assert launches == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "work --port 9000 --no-browser --log-level=WARN",
+        "--port 9000 --no-browser work --log-level=WARN",
+        "--no-browser --log-level=WARN --port=9000 work",
+    ],
+)
+def test_other_options_reach_jupyterlab(launches, words):
+    main(["lab", *words.split()])
+    assert launches == [(Path("work"), ["--port=9000", "--no-browser", "--log-level=WARN"])]
+
+
+def test_python_m_reports_the_version():
+    pyproject = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))
+    output = subprocess.check_output([sys.executable, "-m", "kernellab", "--version"], text=True)
+    assert output.strip() == pyproject["project"]["version"]
