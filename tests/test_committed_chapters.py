@@ -81,5 +81,5 @@ def test_relative_links_resolve_in_a_students_copy(path, notebook):
     relative = [unquote(link.path) for link in links if link.path and not link.scheme]
 
     files = [ROOT / name for name in course.course_files(ROOT)]
-    copied = {*files, *(file.parent for file in files)}
+    copied = {place for file in files for place in (file, *file.parents)}
     assert [link for link in relative if (path.parent / link).resolve() not in copied] == []
