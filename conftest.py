@@ -2,9 +2,7 @@
 
 import os
 
-# pytest already runs a worker on each core, and the workers and their notebook kernels inherit
-# these variables. Two threads, not one, so that the package's threaded code is still tested.
-os.environ.setdefault("OMP_NUM_THREADS", "2")
-# Idle threads sleep at once, where they would spin on a core that another worker needs.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+# pytest already runs a worker on each core. BLAS threads on top of those spin against each other,
+# which can slow an eigendecomposition tenfold. Workers and notebook kernels inherit this setting.
+# A test of threaded code asks for its threads with `threadpoolctl.threadpool_limits(2)`.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
