@@ -1,0 +1,39 @@
+"""Kernel methods for any kind of object: the package under the kernellab course."""
+
+from kernellab import datasets
+from kernellab.errors import InvalidKernelError, NotSeparableError, SolverError, TooLargeError
+from kernellab.kernels.base import Kernel
+from kernellab.kernels.counterexample import find_counterexample
+from kernellab.kernels.custom import FunctionKernel, Precomputed
+from kernellab.kernels.dot_products import Linear, Polynomial, Sigmoid
+from kernellab.kernels.embedding import Embedding
+from kernellab.kernels.stationary import RBF, Laplacian, Periodic
+from kernellab.kernels.validity import check_psd
+from kernellab.limits import matrix_limit
+from kernellab.machines.centroid_classifier import CentroidClassifier
+from kernellab.machines.outlier import OutlierMachine
+from kernellab.machines.svc import SVC
+
+__all__ = [
+    "RBF",
+    "SVC",
+    "CentroidClassifier",
+    "Embedding",
+    "FunctionKernel",
+    "InvalidKernelError",
+    "Kernel",
+    "Laplacian",
+    "Linear",
+    "NotSeparableError",
+    "OutlierMachine",
+    "Periodic",
+    "Polynomial",
+    "Precomputed",
+    "Sigmoid",
+    "SolverError",
+    "TooLargeError",
+    "check_psd",
+    "datasets",
+    "find_counterexample",
+    "matrix_limit",
+]

@@ -1,0 +1,414 @@
+"""The construction rules: kernels made from kernels. Operators and methods of `Kernel` build them."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from operator import iadd, imul
+from typing import Any, Self
+
+import numpy as np
+
+from kernellab.arrays import Floats, Objects
+from kernellab.kernels.base import Kernel
+from kernellab.kernels.configurable import describe
+from kernellab.kernels.embedding import Embedding
+from kernellab.kernels.inputs import OnePerObject, as_objects, count, is_table
+from kernellab.kernels.validity import invalid_kernel
+from kernellab.parameters import require_non_negative, require_whole
+
+_WOULD_BE_INVALID = "The result would not be positive semi-definite."
+_ELEMENTWISE_COST = 0.3
+
+
+def _require_kernel(value: object) -> None:
+    if not isinstance(value, Kernel):
+        raise TypeError(
+            f"A kernel combines with kernels and numbers, not with {describe(value)}. "
+            "Wrap a function f(a, b) as FunctionKernel(f)."
+        )
+
+
+def _grouped(kernel: Kernel, *looser: type) -> str:
+    return f"({kernel!r})" if isinstance(kernel, looser) else repr(kernel)
+
+
+def _grouped_formula(kernel: Kernel, a: str, b: str) -> str:
+    inner = kernel
+    while isinstance(inner, Mapped):
+        inner = inner.kernel
+    formula = kernel.formula(a, b)
+    return rf"\left({formula}\right)" if isinstance(inner, Sum) else formula
+
+
+def _range_of_product(ranges: list[tuple[float, float]]) -> tuple[float, float]:
+    high = math.prod(max(-low, high) for low, high in ranges)
+    if not math.isfinite(high):
+        high = math.inf
+    lows = [low for low, _ in ranges]
+    return math.prod(lows) if min(lows) >= 0 else -high, high
+
+
+@dataclass(eq=False, repr=False)
+class Constant(Kernel):
+    """k(a, b) = value, for objects of any kind. ``k + 2`` adds one."""
+
+    value: float = 1.0
+    always_psd = True
+    has_coordinates = True
+
+    def __post_init__(self) -> None:
+        require_non_negative("A constant added to a kernel", self.value, _WOULD_BE_INVALID)
+
+    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
+        return Embedding(self, np.full(count(X), float(self.value)), cost=_ELEMENTWISE_COST)
+
+    def block(self, A: Embedding, B: Embedding) -> Floats:
+        return np.repeat(A.fields[0][:, None], len(B), axis=1)
+
+    def diagonal(self, A: Embedding) -> Floats:
+        return A.fields[0].copy()
+
+    def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
+        return np.multiply.outer(A.fields[0], weights.sum(axis=0))
+
+    def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
+        return Embedding(self, np.zeros(len(A)), cost=A.cost)
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        return self.value, self.value
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        return f"{float(self.value):g}"
+
+
+class Composite(Kernel):
+    """A kernel whose embedding starts with one embedding for each of its parts."""
+
+    @property
+    def parts(self) -> list[Kernel]:
+        """The kernels that this one is made from."""
+        return [value for value in self._own_parameters().values() if isinstance(value, Kernel)]
+
+    @property
+    def always_psd(self) -> bool:
+        return all(part.always_psd for part in self.parts)
+
+    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
+        inner = [part.prepare(X, like and like.fields[i]) for i, part in enumerate(self.parts)]
+        return Embedding(self, *inner, cost=_ELEMENTWISE_COST)
+
+    def combine(self, *values: Floats) -> Floats:
+        """This kernel's values from those of its parts, which may be overwritten."""
+        raise NotImplementedError
+
+    def block(self, A: Embedding, B: Embedding) -> Floats:
+        return self.combine(*(a.block(b) for a, b in zip(A.fields, B.fields, strict=True)))
+
+    def diagonal(self, A: Embedding) -> Floats:
+        return self.combine(*(a.kernel.diagonal(a) for a in A.fields))
+
+
+class _LinearInParts(Composite):
+    """Where `combine` is linear, it applies to whatever is linear in the kernel."""
+
+    def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
+        pairs = zip(A.fields, B.fields, strict=True)
+        return self.combine(*(a.kernel.product(a, b, weights) for a, b in pairs))
+
+    def squared_distances(self, A: Embedding, B: Embedding) -> Floats:
+        if not self.always_psd:  # the whole may be valid where a part is not
+            return super().squared_distances(A, B)
+        pairs = zip(A.fields, B.fields, strict=True)
+        return self.combine(*(a.kernel.squared_distances(a, b) for a, b in pairs))
+
+    def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
+        inner = [a.centred(like and like.fields[i]) for i, a in enumerate(A.fields)]
+        return Embedding(self, *inner, cost=_ELEMENTWISE_COST)
+
+    def origin_dots(self, A: Embedding) -> Floats:
+        return self.combine(*(a.origin_dots() for a in A.fields))
+
+
+class _Chain(Composite):
+    """Any number of parts under one operator, kept flat as the parameters k1, k2, k3, …"""
+
+    def __init__(self, *kernels: Kernel) -> None:
+        flat = []
+        for kernel in kernels:
+            _require_kernel(kernel)
+            flat += kernel.parts if isinstance(kernel, type(self)) else [kernel]
+        vars(self).update({f"k{number}": part for number, part in enumerate(flat, start=1)})
+
+    def _own_parameters(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def _build(self, parameters: dict[str, Any]) -> Self:
+        return type(self)(*parameters.values())
+
+
+class Sum(_Chain, _LinearInParts):
+    """k₁(a, b) + k₂(a, b) + …: the feature vectors side by side."""
+
+    def combine(self, *values: Floats) -> Floats:
+        return reduce(iadd, values)
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        lows, highs = zip(*(part.value_range for part in self.parts), strict=True)
+        return sum(lows), sum(highs)
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        return " + ".join(part.formula(a, b) for part in self.parts)
+
+    def __repr__(self) -> str:
+        first, *rest = self.parts
+        terms = [describe(k.value) if isinstance(k, Constant) else repr(k) for k in rest]
+        return " + ".join([repr(first), *terms])
+
+
+class Product(_Chain):
+    """k₁(a, b) · k₂(a, b) · …: every product of one feature from each."""
+
+    def combine(self, *values: Floats) -> Floats:
+        return reduce(imul, values)
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        return _range_of_product([part.value_range for part in self.parts])
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        return r" \cdot ".join(_grouped_formula(part, a, b) for part in self.parts)
+
+    def __repr__(self) -> str:
+        return " * ".join(_grouped(part, Sum, Scaled) for part in self.parts)
+
+
+@dataclass(eq=False, repr=False)
+class _OfOne(Composite):
+    kernel: Kernel
+
+    def __post_init__(self) -> None:
+        _require_kernel(self.kernel)
+
+    def _as_receiver(self) -> str:
+        return _grouped(self.kernel, Sum, Product, Scaled, Power)
+
+
+@dataclass(eq=False, repr=False)
+class Scaled(_OfOne, _LinearInParts):
+    """factor · k(a, b)."""
+
+    factor: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_non_negative("A kernel's factor", self.factor, _WOULD_BE_INVALID)
+
+    def combine(self, *values: Floats) -> Floats:
+        return imul(values[0], float(self.factor))
+
+    def remoteness(self, A: Embedding, B: Embedding) -> Floats:
+        return self.combine(A.fields[0].kernel.remoteness(A.fields[0], B.fields[0]))
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        return _range_of_product([self.kernel.value_range, (self.factor, self.factor)])
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        return rf"{float(self.factor):g} \cdot {_grouped_formula(self.kernel, a, b)}"
+
+    def __repr__(self) -> str:
+        return f"{describe(self.factor)} * {_grouped(self.kernel, Sum, Product, Scaled)}"
+
+
+@dataclass(eq=False, repr=False)
+class Power(_OfOne):
+    """k(a, b) to a whole power."""
+
+    exponent: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        reason = "A fractional or negative power need not be positive semi-definite."
+        require_whole("A kernel's exponent", self.exponent, least=0, reason=reason)
+
+    def combine(self, *values: Floats) -> Floats:
+        return whole_power(values[0], int(self.exponent))
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        return _range_of_product([(1.0, 1.0)] + [self.kernel.value_range] * int(self.exponent))
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        return rf"\left({self.kernel.formula(a, b)}\right)^{{{int(self.exponent)}}}"
+
+    def __repr__(self) -> str:
+        return f"{self._as_receiver()} ** {describe(self.exponent)}"
+
+
+def whole_power(base: Floats, exponent: int) -> Floats:
+    """base ** exponent by repeated squaring, many times faster than `pow`. Overwrites `base`."""
+    if exponent == 0:
+        return np.ones_like(base)
+    while exponent % 2 == 0:
+        base *= base
+        exponent //= 2
+    return base if exponent == 1 else imul(base, whole_power(base * base, exponent // 2))
+
+
+class Exponential(_OfOne):
+    """exp(k(a, b))."""
+
+    def combine(self, *values: Floats) -> Floats:
+        return np.exp(values[0], out=values[0])
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        with np.errstate(over="ignore"):
+            low, high = np.exp(self.kernel.value_range)
+        return low, high
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        return rf"\exp\left({self.kernel.formula(a, b)}\right)"
+
+    def __repr__(self) -> str:
+        return f"{self._as_receiver()}.exp()"
+
+
+class _Rescaled(_OfOne):
+    """s(a) k(a, b) s(b). The embedding's fields are the inner embedding and s."""
+
+    def scales(self, X: Objects, inner: Embedding) -> Floats:
+        raise NotImplementedError
+
+    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
+        inner = self.kernel.prepare(X, like and like.fields[0])
+        return Embedding(self, inner, self.scales(X, inner), cost=_ELEMENTWISE_COST)
+
+    def block(self, A: Embedding, B: Embedding) -> Floats:
+        values = A.fields[0].block(B.fields[0])
+        values *= A.fields[1][:, None]
+        values *= B.fields[1]
+        return values
+
+    def diagonal(self, A: Embedding) -> Floats:
+        inner, scales = A.fields
+        return inner.kernel.diagonal(inner) * scales * scales
+
+    def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
+        (a, scales_a), (b, scales_b) = A.fields, B.fields
+        return (a.kernel.product(a, b, (weights.T * scales_b).T).T * scales_a).T
+
+
+@dataclass(eq=False, repr=False)
+class Weighted(_Rescaled):
+    """f(a) k(a, b) f(b)."""
+
+    f: Callable[[Any], float]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not callable(self.f):
+            raise TypeError(f"weighted needs a function of one object, not {self.f!r}.")
+
+    def scales(self, X: Objects, inner: Embedding) -> Floats:
+        weights = np.array([self.f(x) for x in as_objects(X)], dtype=np.float64)
+        if weights.size != len(inner) or not np.isfinite(weights).all():
+            raise ValueError(f"{describe(self.f)} must give one finite number for each object.")
+        return weights.ravel()
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        return rf"f({a}) \, {_grouped_formula(self.kernel, a, b)} \, f({b})"
+
+    def __repr__(self) -> str:
+        return f"{self._as_receiver()}.weighted({describe(self.f)})"
+
+
+class Normalized(_Rescaled):
+    """The cosine of the angle in feature space."""
+
+    def scales(self, X: Objects, inner: Embedding) -> Floats:
+        squared_norms = inner.diag()
+        if squared_norms.min() < 0:
+            raise invalid_kernel(self.kernel, f"k(a, a) comes out as {squared_norms.min():.4g}")
+        norms = np.sqrt(squared_norms)
+        return np.divide(1.0, norms, out=np.zeros_like(norms), where=norms > 0)
+
+    def diagonal(self, A: Embedding) -> Floats:
+        return np.sign(A.fields[1])
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        return 0.0 if self.kernel.value_range[0] >= 0 else -1.0, 1.0
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        norms = rf"{_grouped_formula(self.kernel, a, a)} \, {_grouped_formula(self.kernel, b, b)}"
+        return rf"\frac{{{self.kernel.formula(a, b)}}}{{\sqrt{{{norms}}}}}"
+
+    def __repr__(self) -> str:
+        return f"{self._as_receiver()}.normalized()"
+
+
+@dataclass(eq=False, repr=False)
+class Mapped(_OfOne):
+    """k(ψ(a), ψ(b)). Its embedding is the inner kernel's own, of the mapped objects."""
+
+    psi: Any
+
+    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
+        if callable(self.psi):
+            return self.kernel.prepare(OnePerObject(self.psi(x) for x in as_objects(X)), like)
+        return self.kernel.prepare(_columns(X, self.psi), like)
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        return self.kernel.value_range
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        if callable(self.psi):
+            return self.kernel.formula(rf"\psi({a})", rf"\psi({b})")
+        names = ", ".join(self._latex_name(name) for name in _as_names(self.psi))
+        return self.kernel.formula(f"{{{a}}}_{{{names}}}", f"{{{b}}}_{{{names}}}")
+
+    def __repr__(self) -> str:
+        return f"{self._as_receiver()}.on({describe(self.psi)})"
+
+
+def _is_one_name(key: Any) -> bool:
+    return isinstance(key, str) or not hasattr(key, "__iter__")
+
+
+def _as_names(key: Any) -> list[Any]:
+    return [key] if _is_one_name(key) else list(key)
+
+
+def _columns(X: Objects, key: Any) -> Objects:
+    """One column of a DataFrame, array or list of records; or a table of several."""
+    names = _as_names(key)
+    if is_table(X):
+        _require_names(names, X.columns, "The table")
+        return X[key] if _is_one_name(key) else X[names]
+    records = as_objects(X)
+    if isinstance(records[0], Mapping):
+        import pandas as pd
+
+        for position, record in enumerate(records):
+            _require_names(names, record, f"Record {position}")
+        columns = {name: pd.Series([record[name] for record in records]) for name in names}
+        return columns[key] if _is_one_name(key) else pd.DataFrame(columns)
+    try:
+        rows = [[record[name] for name in names] for record in records]
+    except (IndexError, KeyError, TypeError):
+        raise ValueError(
+            f"These objects have no column {key!r}. Names need a DataFrame or a list of dicts; "
+            "arrays and tuples take positions."
+        ) from None
+    return OnePerObject(row[0] if _is_one_name(key) else row for row in rows)
+
+
+def _require_names(names: list[Any], present: Any, owner: str) -> None:
+    for name in names:
+        if name not in present:
+            raise ValueError(f"{owner} has no column {name!r}. It has {list(present)}.")

@@ -1,0 +1,207 @@
+"""What every kernel can do, and the few methods that a new kernel may define."""
+
+from __future__ import annotations
+
+import math
+from contextlib import nullcontext
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import joblib
+import numpy as np
+
+from kernellab.arrays import Floats, Objects
+from kernellab.kernels import tiles
+from kernellab.kernels.configurable import Configurable
+from kernellab.kernels.embedding import Embedding
+from kernellab.kernels.inputs import as_collection, as_objects, count, in_column_order, is_table
+from kernellab.kernels.validity import invalid_kernel
+from kernellab.limits import require_room
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+
+
+def _algebra() -> ModuleType:
+    from kernellab.kernels import algebra  # its classes are kernels, so it imports this module
+
+    return algebra
+
+
+class Kernel(Configurable):
+    """A dot product in feature space: k(a, b) = ⟨φ(a), φ(b)⟩.
+
+    A new kernel needs only `evaluate`. A fast one defines `prepare`, `block` and `diagonal`.
+
+    Examples
+    --------
+    >>> import kernellab as kl
+    >>> class SameLength(kl.Kernel):
+    ...     def evaluate(self, a, b):
+    ...         return float(len(a) == len(b))
+    >>> (2 * SameLength() + 1)(["cat", "dog", "horse"])
+    array([[3., 3., 1.],
+           [3., 3., 1.],
+           [1., 1., 3.]])
+    """
+
+    # Makes NumPy leave `np.float64(2) * kernel` to the kernel.
+    __array_ufunc__ = None
+    #: Whether `product` goes through explicit features, and so costs far less than a block.
+    has_coordinates = False
+
+    def __call__(self, X: Objects, Y: Objects = None, *, n_jobs: int | None = None) -> Floats:
+        """The Gram matrix: k(a, b) for each a in X and b in Y, which is X by default.
+
+        `n_jobs` spreads a kernel written in plain Python over that many processes.
+        """
+        A, B = self._prepare_both(X, Y)
+        with nullcontext() if n_jobs is None else joblib.parallel_config(n_jobs=n_jobs):
+            return A.gram(B)
+
+    def diag(self, X: Objects) -> Floats:
+        """k(a, a) for each a in X."""
+        return self.prepare(as_collection(X)).diag()
+
+    def distance(self, X: Objects, Y: Objects = None) -> Floats:
+        """The distances in feature space: √(k(a, a) − 2 k(a, b) + k(b, b))."""
+        A, B = self._prepare_both(X, Y)
+        squared = A.squared_distances(B)
+        return np.sqrt(squared, out=squared)
+
+    def _prepare_both(self, X: Objects, Y: Objects) -> tuple[Embedding, Embedding]:
+        alone = Y is None or Y is X
+        X = as_collection(X)
+        Y = X if alone else in_column_order(as_collection(Y), X.columns if is_table(X) else None)
+        require_room(count(X), count(Y), "This Gram matrix")
+        A = self.prepare(X)
+        return A, A if alone else self.prepare(Y, like=A)
+
+    # What a kernel defines
+
+    def evaluate(self, a: Any, b: Any) -> float:
+        """k(a, b) for two single objects."""
+        if type(self).block is Kernel.block:
+            raise NotImplementedError(f"{type(self).__name__} must define evaluate or block.")
+        return float(self([a], [b])[0, 0])
+
+    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
+        """Check the objects and do, once, all the work that concerns one object at a time.
+
+        `like` is an earlier result that this one will be compared with. It must not be changed.
+        """
+        return Embedding(self, as_objects(X))
+
+    def block(self, A: Embedding, B: Embedding) -> Floats:
+        """A new matrix of k(a, b). A and B were prepared together, or one like the other."""
+        rows = [[self.evaluate(a, b) for b in B.fields[0]] for a in A.fields[0]]
+        return np.array(rows, dtype=np.float64)
+
+    def diagonal(self, A: Embedding) -> Floats:
+        """A new vector of k(a, a)."""
+        singles = (A[i : i + 1] for i in range(len(A)))
+        return np.array([self.block(single, single)[0, 0] for single in singles])
+
+    @property
+    def always_psd(self) -> bool:
+        """Whether the kernel is proven valid. Machines test any other kernel on their data."""
+        return False
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        """Bounds on k(a, b) over all objects."""
+        return -math.inf, math.inf
+
+    def formula(self, a: str = "a", b: str = "b") -> str:
+        """k(a, b) in LaTeX."""
+        return rf"{self._latex_name(type(self).__name__)}({a}, {b})"
+
+    # What a kernel may do faster, or more exactly, than these defaults
+
+    def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
+        """K(A, B) @ weights."""
+        return tiles.product(A, B, weights)
+
+    def squared_distances(self, A: Embedding, B: Embedding) -> Floats:
+        """A new matrix of ‖φ(a) − φ(b)‖²."""
+        lengths = self.diagonal(A)[:, None] + self.diagonal(B)
+        squared = lengths - 2 * self.block(A, B)
+        if not self.always_psd and np.any(squared < -1e-6 * np.abs(lengths)):
+            raise invalid_kernel(self, f"a squared distance comes out as {squared.min():.4g}")
+        if A is B:
+            np.fill_diagonal(squared, 0.0)
+        return np.maximum(squared, 0.0, out=squared)
+
+    def remoteness(self, A: Embedding, B: Embedding) -> Floats:
+        """A new matrix that rises and falls with the distances, for ranking neighbours."""
+        return self.squared_distances(A, B)
+
+    def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
+        """See `Embedding.centred`. Leaving the origin where it is is always correct."""
+        return A
+
+    def origin_dots(self, A: Embedding) -> Floats:
+        """See `Embedding.origin_dots`."""
+        return np.zeros(len(A))
+
+    # The construction rules
+
+    def __add__(self, other: Kernel | float) -> Kernel:
+        if isinstance(other, Real):
+            other = _algebra().Constant(other)
+        return _algebra().Sum(self, other)
+
+    def __radd__(self, other: float) -> Kernel:
+        return self if other == 0 else self + other  # sum(kernels) starts from 0
+
+    def __mul__(self, other: Kernel | float) -> Kernel:
+        if isinstance(other, Real):
+            return _algebra().Scaled(self, other)
+        return _algebra().Product(self, other)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: float) -> Kernel:
+        if isinstance(divisor, Kernel):
+            raise ValueError("A quotient of kernels need not be positive semi-definite.")
+        return self * (1 / divisor)
+
+    def __pow__(self, exponent: int) -> Kernel:
+        return _algebra().Power(self, exponent)
+
+    def __sub__(self, other: object) -> Kernel:
+        raise ValueError(
+            "Subtraction is not a construction rule: the difference need not be positive "
+            "semi-definite, and can even give k(a, a) < 0. Use FunctionKernel to study it."
+        )
+
+    __rsub__ = __sub__
+
+    def __neg__(self) -> Kernel:
+        return self * -1
+
+    def exp(self) -> Kernel:
+        """The kernel exp(k(a, b))."""
+        return _algebra().Exponential(self)
+
+    def weighted(self, f: Callable[[Any], float]) -> Kernel:
+        """The kernel f(a) k(a, b) f(b), for any function f of one object."""
+        return _algebra().Weighted(self, f)
+
+    def normalized(self) -> Kernel:
+        """The cosine k(a, b) / √(k(a, a) k(b, b)). An object of norm zero gets 0 everywhere."""
+        return _algebra().Normalized(self)
+
+    def on(self, psi: Any) -> Kernel:
+        """The kernel k(ψ(a), ψ(b)): ψ is a function of one object, a column, or a list of them."""
+        return _algebra().Mapped(self, psi)
+
+    def _repr_latex_(self) -> str:
+        return f"$k(a, b) = {self.formula()}$"
+
+    @staticmethod
+    def _latex_name(name: object) -> str:
+        """A user's name as upright LaTeX, less any sign that could act as a command."""
+        plain = "".join(sign if sign.isalnum() else " " for sign in str(name))
+        return rf"\text{{{' '.join(plain.split())}}}"

@@ -1,0 +1,74 @@
+"""Parameters that scikit-learn can read, set, clone and search over."""
+
+import copy
+import inspect
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+
+
+@cache
+def _parameter_names(cls: type) -> tuple[str, ...]:
+    return tuple(inspect.signature(cls).parameters)
+
+
+def describe(value: Any) -> str:
+    """A parameter as Python, with no memory address and no large array."""
+    if isinstance(value, np.generic):
+        return repr(value.item())
+    if isinstance(value, np.ndarray):
+        return repr(value.tolist()) if value.size <= 25 else f"<array of shape {value.shape}>"
+    if callable(value) and not isinstance(value, Configurable):
+        return getattr(value, "__name__", type(value).__name__)
+    return repr(value)
+
+
+class Configurable:
+    """An object whose whole state is its constructor's arguments, stored under their names."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters by name; with `deep`, those of the parts too, as ``part__name``."""
+        parameters = self._own_parameters()
+        for name, value in list(parameters.items()) if deep else ():
+            if isinstance(value, Configurable):
+                parameters |= {f"{name}__{key}": item for key, item in value.get_params().items()}
+        return parameters
+
+    def set_params(self, **changes: Any) -> Self:
+        """Change parameters, named as in `get_params`. If one is refused, none is changed."""
+        parameters = self._own_parameters()
+        nested: dict[str, dict[str, Any]] = {}
+        for key, value in changes.items():
+            name, _, rest = key.partition("__")
+            if name not in parameters or (rest and not isinstance(parameters[name], Configurable)):
+                known = list(self.get_params())
+                raise ValueError(f"{self!r} has no parameter {key!r}. It has {known}.")
+            if rest:
+                nested.setdefault(name, {})[rest] = value
+            else:
+                parameters[name] = value
+        for name, inner in nested.items():
+            # The part may also belong to another kernel, which must not change with this one.
+            parameters[name] = copy.copy(parameters[name]).set_params(**inner)
+        vars(self).update(vars(self._build(parameters)))
+        return self
+
+    def _own_parameters(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _parameter_names(type(self))}
+
+    def _build(self, parameters: dict[str, Any]) -> Self:
+        return type(self)(**parameters)
+
+    def __sklearn_clone__(self) -> Self:
+        # Functions and matrices are shared: nothing changes them, and a matrix may be huge.
+        twin = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, Configurable):
+                setattr(twin, name, value.__sklearn_clone__())
+        return twin
+
+    def __repr__(self) -> str:
+        given = {name: value for name, value in self._own_parameters().items() if value is not None}
+        arguments = ", ".join(f"{name}={describe(value)}" for name, value in given.items())
+        return f"{type(self).__name__}({arguments})"

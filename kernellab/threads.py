@@ -1,0 +1,112 @@
+"""One pool of threads for the package, with BLAS held to one thread while it works.
+
+Kernel blocks are too small for BLAS to split well, and most of their cost is outside BLAS, so
+whole blocks go to the threads. The pool is as large as BLAS's own, so that `OMP_NUM_THREADS`
+and joblib's limits on its workers apply to it.
+"""
+
+import contextvars
+import itertools
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import joblib
+import scipy.linalg  # noqa: F401  (SciPy's BLAS must be loaded for threadpoolctl to find it)
+from threadpoolctl import ThreadpoolController
+
+from kernellab.progress import Progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Each enclosing `spread` lists its failures here, so that nested work can stop early.
+_failures: contextvars.ContextVar[tuple[list[BaseException], ...]] = contextvars.ContextVar(
+    "failures", default=()
+)
+
+
+class _Workers:
+    """The pool, and the count of callers that need BLAS to stay on one thread."""
+
+    def __init__(self) -> None:
+        self.blas = ThreadpoolController().select(user_api="blas").lib_controllers
+        self.cores = joblib.cpu_count()
+        self.pool = ThreadPoolExecutor(max(1, self.cores - 1), thread_name_prefix="kernellab")
+        self.lock = threading.Lock()
+        self.callers = 0
+        self.blas_threads: list[int] = []
+
+
+_workers = cache(_Workers)
+if hasattr(os, "register_at_fork"):  # threads do not survive a fork
+    os.register_at_fork(after_in_child=_workers.cache_clear)
+
+
+@contextmanager
+def serial_blas() -> Iterator[int]:
+    """Hold BLAS to one thread, and yield how many threads may be used in its place."""
+    workers = _workers()
+    with workers.lock:
+        if workers.callers == 0:
+            workers.blas_threads = [library.get_num_threads() for library in workers.blas]
+            for library in workers.blas:
+                library.set_num_threads(1)
+        workers.callers += 1
+    try:
+        yield min([workers.cores, *workers.blas_threads])
+    finally:
+        with workers.lock:
+            workers.callers -= 1
+            if workers.callers == 0:
+                for library, count in zip(workers.blas, workers.blas_threads, strict=True):
+                    library.set_num_threads(count)
+
+
+def stop_if_cancelled() -> None:
+    """End this thread's share of a job that has failed, or was interrupted, on another."""
+    if any(_failures.get()):
+        raise CancelledError
+
+
+def spread(
+    task: Callable[[Item], Result], items: Sequence[Item], label: str, threaded: bool = True
+) -> list[Result]:
+    """Return ``[task(item) for item in items]``, sharing the items among the threads.
+
+    The caller works too, so calls may nest: an inner call gets help once a thread is idle.
+    """
+    if len(items) == 1:
+        return [task(items[0])]
+    results: list[Any] = [None] * len(items)
+    failures: list[BaseException] = []
+    tickets = itertools.count()
+
+    def work(progress: Progress | None) -> None:
+        _failures.set((*_failures.get(), failures))
+        try:
+            while (position := next(tickets)) < len(items):
+                stop_if_cancelled()
+                results[position] = task(items[position])
+                if progress:
+                    progress.report((position + 1) / len(items))
+        except BaseException as error:
+            failures.append(error)
+
+    with serial_blas() as threads, Progress(label) as progress:
+        helpers = [
+            _workers().pool.submit(contextvars.copy_context().run, work, None)
+            for _ in range(min(threads, len(items)) - 1 if threaded else 0)
+        ]
+        contextvars.copy_context().run(work, progress)
+        try:
+            wait([helper for helper in helpers if not helper.cancel()])
+        except KeyboardInterrupt as interrupt:
+            failures.append(interrupt)
+    if failures:
+        raise failures[0]
+    return results
