@@ -1,0 +1,1 @@
+"""Kernel machines: scikit-learn estimators that see their data only through a kernel."""

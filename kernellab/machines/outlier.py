@@ -1,0 +1,88 @@
+"""The outlier machine: the distance to a centroid that is never computed."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+
+from kernellab.arrays import Objects
+from kernellab.machines.centroids import dots_with_centroid, squared_distances
+from kernellab.machines.sphere import SphereMachine
+from kernellab.parameters import require_positive, require_real
+
+
+class OutlierMachine(SphereMachine):
+    """Flags objects that lie far from the training objects' centroid in feature space.
+
+    ‖φ(z) − c‖² = k(z, z) − (2/N) Σᵢ k(z, xᵢ) + (1/N²) Σᵢⱼ k(xᵢ, xⱼ)
+
+    Parameters
+    ----------
+    kernel : Kernel, callable or None
+        None is an RBF whose width comes from the data.
+    contamination : float
+        The share of normal objects that may be flagged, from 0 to 0.5. The threshold is that
+        quantile of the training objects' distances, each to the centroid of the others.
+    n_sigmas : float, optional
+        Use the threshold ``n_sigmas * sigma_`` instead. Warns if no object could ever pass it.
+
+    Attributes
+    ----------
+    kernel_ : Kernel
+    sigma_ : float
+        σ_H, the root mean square distance of the training objects from their centroid.
+    threshold_ : float
+        The distance beyond which an object is an outlier.
+
+    Examples
+    --------
+    >>> import kernellab as kl
+    >>> machine = kl.OutlierMachine(kl.Linear(), n_sigmas=3).fit([[-1], [1]])
+    >>> machine.distance([[2], [4]])
+    array([2., 4.])
+    >>> machine.predict([[2], [4]])
+    array([ 1, -1])
+    """
+
+    def __init__(
+        self, kernel: Any = None, contamination: float = 0.01, n_sigmas: float | None = None
+    ) -> None:
+        self.kernel = kernel
+        self.contamination = contamination
+        self.n_sigmas = n_sigmas
+
+    def fit(self, X: Objects, y: None = None) -> Self:
+        """Learn the centroid and the threshold from normal objects."""
+        if not 0 <= require_real("contamination", self.contamination) <= 0.5:
+            raise ValueError(f"contamination must be from 0 to 0.5, not {self.contamination}.")
+        phi = self._embed_training(X)
+        N = len(phi)
+        if N < 2:
+            raise ValueError("OutlierMachine needs two or more objects, but got 1 sample.")
+
+        row_means = dots_with_centroid(phi, phi)
+        mean_of_K = row_means.mean()
+        squared = squared_distances(phi.diag(), row_means, mean_of_K)
+        self.sigma_ = float(np.sqrt(squared.mean()))
+
+        if self.n_sigmas is None:
+            # Leaving an object out moves the centroid straight away from it.
+            leave_one_out = np.sqrt(squared) * N / (N - 1)
+            threshold = np.quantile(leave_one_out, 1 - self.contamination)
+        else:
+            threshold = require_positive("n_sigmas", self.n_sigmas) * self.sigma_
+            self._warn_if_out_of_reach(threshold)
+        self._keep_sphere(phi, np.full(N, 1 / N), mean_of_K, threshold**2)
+        return self
+
+    def _warn_if_out_of_reach(self, threshold: float) -> None:
+        # k(z, z) ≤ high, ⟨φ(z), c⟩ ≥ low and ⟨c, c⟩ ≤ high − σ².
+        low, high = self.kernel_.value_range
+        farthest = np.sqrt(max(2 * (high - low) - self.sigma_**2, 0.0))
+        if threshold >= farthest:
+            warnings.warn(
+                f"This rule can never fire: its threshold is {threshold:.3f}, and with this kernel "
+                f"no object lies further than {farthest:.3f} from the centroid. Leave n_sigmas "
+                "unset to calibrate the threshold on the data.",
+                stacklevel=3,
+            )

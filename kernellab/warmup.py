@@ -1,0 +1,20 @@
+"""Compile every numba function into its cache: ``python -m kernellab.warmup``.
+
+Otherwise each is compiled on first use, which makes the first fit after installing slow.
+"""
+
+import numpy as np
+
+import kernellab as kl
+
+
+def warm_up() -> None:
+    """Run a small job through each compiled function."""
+    random = np.random.default_rng(0)
+    wide, y = random.standard_normal((900, 200)), np.arange(900) % 3
+    kl.SVC().fit(wide, y).predict(wide)
+    kl.SVC(kl.Laplacian(), solver="qp").fit(wide[:30, :2], y[:30])
+
+
+if __name__ == "__main__":
+    warm_up()
