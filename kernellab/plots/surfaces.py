@@ -1,0 +1,130 @@
+"""What a fitted machine makes of every place in the plane."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from sklearn.base import is_outlier_detector, is_regressor
+from sklearn.pipeline import Pipeline
+
+from kernellab.arrays import Floats, Objects
+from kernellab.plots import plane, style
+from kernellab.plots.contours import Field
+
+
+def decision_surface(
+    machine: Any,
+    X: Objects,
+    y: Any = None,
+    *,
+    limits: plane.Limits | None = None,
+    resolution: int = 200,
+    classes: Any = None,
+    legend: bool = True,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Figure | None:
+    """Draw a fitted machine's decisions over the plane, under the points X with labels y.
+
+    A classifier or clusterer gets a region for each class. An SVM also gets circled support
+    vectors and, with two classes, dashed margins. An outlier detector gets shades of distance,
+    its threshold in red, and a red ring around each point that it flags. scikit-learn's
+    estimators and pipelines work too. `classes` fixes the order of the colours.
+    """
+    vectors = plane.as_plane(X)
+    limits = limits or plane.limits_around(vectors)
+    across, up, Z = plane.grid(limits, resolution)
+    if isinstance(X, pd.DataFrame):
+        Z = pd.DataFrame(Z, columns=X.columns)
+    machine = getattr(machine, "best_estimator_", machine)
+    last = machine[-1] if isinstance(machine, Pipeline) else machine
+    known = getattr(machine, "classes_", None)
+    classes = known if classes is None else classes
+    detector = is_outlier_detector(last)
+    signed = detector or (hasattr(machine, "decision_function") and np.size(known) == 2)
+    values = machine.decision_function(Z) if signed else machine.predict(Z)
+
+    fig, ax = style.axes_for(ax)
+    if detector:
+        _shade_distances(ax, Field(across, up, values))
+    elif signed:
+        pair = [list(classes).index(name) for name in machine.classes_]
+        _shade_sides(ax, Field(across, up, values), pair, hasattr(last, "support_"))
+    elif is_regressor(last):
+        Field(across, up, values).shade(ax, style.SEQUENTIAL, strength=0.5)
+        y = None
+    else:
+        if y is None and known is None:
+            y = machine.predict(X)
+        classes = np.union1d(values, y) if classes is None else classes
+        for index, name in enumerate(classes):
+            region = Field(across, up, values == name)
+            region.fill(ax, [0.5, 2], [style.tint(style.color(index), 0.25)])
+            region.trace(ax, 0.5, "boundary", linewidth=0.8)
+
+    plane.points(X, y, classes=classes, limits=limits, legend=legend, title=title, ax=ax)
+    if hasattr(last, "support_"):
+        plane.circle(ax, _support_vectors(machine, X, vectors), "_support vectors")
+    if detector:
+        plane.circle(ax, vectors[machine.predict(X) == -1], "_outliers", style.RED)
+    return fig
+
+
+def _shade_sides(ax: Axes, f: Field, pair: list[int], has_margin: bool) -> None:
+    step = 1.0 if has_margin else float(np.abs(f.values).max()) / 3 or 1.0
+    negative, positive = map(style.color, pair)
+    shades = [(negative, 0.3), (negative, 0.13), (positive, 0.13), (positive, 0.3)]
+    f.fill(ax, [-np.inf, -step, 0, step, np.inf], [style.tint(*shade) for shade in shades])
+    f.trace(ax, 0, "boundary", linewidth=1.6)
+    if has_margin:
+        for level in (-1, 1):
+            f.trace(ax, level, "margin", linewidth=0.9, linestyle="--")
+
+
+def _shade_distances(ax: Axes, room: Field) -> None:
+    room.shade(ax, style.SEQUENTIAL, strength=0.45)
+    room.trace(ax, 0, "threshold", color=style.RED, linewidth=2)
+
+
+def _support_vectors(machine: Any, X: Objects, vectors: Floats) -> Floats:
+    """The support vectors in the units of the plot, whether or not X is the training set."""
+    if not isinstance(machine, Pipeline):
+        if hasattr(machine, "support_vectors_") and np.size(machine.support_vectors_):
+            return np.asarray(machine.support_vectors_, dtype=float)
+        return vectors[:0]
+    seen = np.asarray(machine[:-1].transform(X) if len(machine) > 1 else X)
+    support = {tuple(row) for row in np.asarray(getattr(machine[-1], "support_vectors_", []))}
+    return vectors[[tuple(row) in support for row in seen]]
+
+
+def decision_surfaces(
+    machines: Mapping[str, Any] | Sequence[Any],
+    X: Objects,
+    y: Any = None,
+    *,
+    columns: int | None = None,
+    **options: Any,
+) -> Figure:
+    """Draw several fitted machines side by side. A dict gives each its title.
+
+    The `options` go to `decision_surface`.
+    """
+    if isinstance(machines, Mapping):
+        titled = list(machines.items())
+    else:
+        titled = [(style.literal(getattr(m, "kernel_", type(m).__name__)), m) for m in machines]
+    if not titled:
+        raise ValueError("There is no machine to draw.")
+    columns = columns or (len(titled) if len(titled) <= 4 else 3)
+    fig, axes = style.figure(columns, math.ceil(len(titled) / columns), squeeze=False)
+    for index, (ax, (title, machine)) in enumerate(zip(axes.flat, titled, strict=False)):
+        decision_surface(machine, X, y, ax=ax, **{"legend": index == 0, "title": title} | options)
+        if index % columns:
+            ax.set_ylabel("")
+    for ax in axes.flat[len(titled) :]:
+        ax.remove()
+    return fig
