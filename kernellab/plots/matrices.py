@@ -88,10 +88,9 @@ def eigenvalues(
 
 def _signed_decades(ax: Axes, highest: int) -> None:
     powers = 10.0 ** np.arange(highest - 6, highest + 1, 2)
-    if ax.get_yscale() == "symlog" and ax.get_ylim()[1] == 3 * powers[-1]:
-        return
-    ax.set_yscale("symlog", linthresh=powers[0], linscale=1.5)
     ticks = [*-powers[::-1], 0, *powers]
-    ax.set_yticks(ticks, [f"{tick:g}".replace("-", "−") for tick in ticks])
-    ax.minorticks_off()
+    if list(ax.get_yticks()) != ticks:  # changing the scale is slow, and a lab asks on every frame
+        ax.set_yscale("symlog", linthresh=powers[0], linscale=1.5)
+        ax.set_yticks(ticks, [f"{tick:g}".replace("-", "−") for tick in ticks])
+        ax.minorticks_off()
     ax.set_ylim(-3 * powers[-1], 3 * powers[-1])

@@ -32,8 +32,9 @@ def decision_surface(
 
     A classifier or clusterer gets a region for each class. An SVM also gets circled support
     vectors and, with two classes, dashed margins. An outlier detector gets shades of distance,
-    its threshold in red, and a red ring around each point that it flags. scikit-learn's
-    estimators and pipelines work too. `classes` fixes the order of the colours.
+    its threshold in red, and a red ring around each point that it flags. A regressor gets
+    shades of its prediction, and a transformer of its first component. scikit-learn's estimators
+    and pipelines work too. `classes` fixes the order of the colours.
     """
     vectors = plane.as_plane(X)
     limits = limits or plane.limits_around(vectors)
@@ -46,7 +47,14 @@ def decision_surface(
     classes = known if classes is None else classes
     detector = is_outlier_detector(last)
     signed = detector or (hasattr(machine, "decision_function") and np.size(known) == 2)
-    values = machine.decision_function(Z) if signed else machine.predict(Z)
+    if signed:
+        values = machine.decision_function(Z)
+    elif hasattr(machine, "predict"):
+        values = machine.predict(Z)
+    elif hasattr(machine, "transform"):
+        values = np.asarray(machine.transform(Z))[:, 0]
+    else:
+        raise ValueError(f"{type(last).__name__} has no surface: it cannot judge new points.")
 
     fig, ax = style.axes_for(ax)
     if detector:
@@ -54,14 +62,15 @@ def decision_surface(
     elif signed:
         pair = [list(classes).index(name) for name in machine.classes_]
         _shade_sides(ax, Field(across, up, values), pair, hasattr(last, "support_"))
-    elif is_regressor(last):
+    elif is_regressor(last) or not hasattr(machine, "predict"):
         Field(across, up, values).shade(ax, style.SEQUENTIAL, strength=0.5)
-        y = None
+        y = None if is_regressor(last) else y
     else:
-        if y is None and known is None:
-            y = machine.predict(X)
-        classes = np.union1d(values, y) if classes is None else classes
-        for index, name in enumerate(classes):
+        if known is None:  # a clusterer's numbers have nothing to do with anyone's labels
+            y, classes = machine.predict(X) if y is None else y, None
+        for index, name in enumerate(
+            np.union1d(values, machine.predict(X)) if classes is None else classes
+        ):
             region = Field(across, up, values == name)
             region.fill(ax, [0.5, 2], [style.tint(style.color(index), 0.25)])
             region.trace(ax, 0.5, "boundary", linewidth=0.8)

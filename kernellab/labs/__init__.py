@@ -1,0 +1,39 @@
+"""Interactive labs. Call one as the last line of a notebook cell."""
+
+from kernellab.labs.base import ImpossibleStateError, Lab
+from kernellab.labs.classifiers import CentroidLab as centroids
+from kernellab.labs.classifiers import ComparisonLab as centroid_vs_svm
+from kernellab.labs.classifiers import SVMLab as svm
+from kernellab.labs.composition import CompositionLab as compose
+from kernellab.labs.detectors import OutlierLab as outliers
+from kernellab.labs.lifting import LiftLab as lift
+from kernellab.labs.own_data import Playground as playground
+from kernellab.labs.points import Points, PointsLab
+from kernellab.labs.validity import GramLab as gram
+from kernellab.labs.vectors import DotProductLab as dot_product
+
+__all__ = [
+    "ImpossibleStateError",
+    "Lab",
+    "Points",
+    "PointsLab",
+    "catalogue",
+    "centroid_vs_svm",
+    "centroids",
+    "compose",
+    "dot_product",
+    "gram",
+    "lift",
+    "outliers",
+    "playground",
+    "svm",
+]
+
+
+def catalogue() -> dict[str, type[Lab]]:
+    """Every lab by its name. The tests and the benchmark run over these."""
+    return {
+        name: value
+        for name, value in globals().items()
+        if name.islower() and isinstance(value, type) and issubclass(value, Lab)
+    }

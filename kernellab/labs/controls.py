@@ -1,0 +1,83 @@
+"""Labelled controls. They are plain ipywidgets, and a lab takes any other as well."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from kernellab.kernels.base import Kernel
+from kernellab.kernels.dot_products import Linear, Polynomial, Sigmoid
+from kernellab.kernels.stationary import RBF, Laplacian
+
+WIDTHS = (0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10)
+PRICES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, math.inf)
+
+
+def _look(label: str) -> dict[str, Any]:
+    return {"description": label, "style": {"description_width": "105px"}}
+
+
+def slider(label: str, values: Iterable[float], start: float) -> widgets.SelectionSlider:
+    """A slider that stops at each of `values`, and at `start`."""
+    stops = sorted({*values, start})
+    options = [("∞" if stop == math.inf else f"{stop:g}", stop) for stop in stops]
+    return widgets.SelectionSlider(options=options, value=start, **_look(label))
+
+
+def steps(low: float, high: float, step: float) -> list[float]:
+    """Evenly spaced values for a slider, both ends included, free of rounding noise."""
+    return (np.arange(low, high + step / 2, step).round(10) + 0).tolist()
+
+
+def menu(label: str, options: Iterable[Any], start: Any = None) -> widgets.Dropdown:
+    """A menu of names, or of (name, value) pairs. It starts on the first by default."""
+    chosen = {} if start is None else {"value": start}
+    return widgets.Dropdown(options=list(options), **chosen, **_look(label))
+
+
+def text(label: str, start: str) -> widgets.Text:
+    """A box for one line of text."""
+    return widgets.Text(start, **_look(label))
+
+
+class KernelMenu:
+    """The controls `kernel`, `sigma` and `degree`. Calling it gives the kernel that they spell.
+
+    Parameters
+    ----------
+    start : kernel
+        One that the menu cannot spell is added to it as "yours".
+    unit : float
+        The size of the data, which scales the range of σ.
+    """
+
+    def __init__(self, start: Any, unit: float = 1.0) -> None:
+        sigma = start.sigma if type(start) in (RBF, Laplacian) else unit
+        degree = start.degree if type(start) is Polynomial else 2
+        spelled = self._spell(sigma, degree).items()
+        name = next((name for name, kernel in spelled if repr(kernel) == repr(start)), "yours")
+        self._own = {"yours": start} if name == "yours" else {}
+        self.controls = {
+            "kernel": menu("Kernel", [*self._own, *dict(spelled)], name),
+            "sigma": slider("Width σ", [unit * width for width in WIDTHS], sigma),
+            "degree": slider("Degree", range(1, 7), degree),
+        }
+
+    @staticmethod
+    def _spell(sigma: float, degree: int) -> Mapping[str, Kernel]:
+        return {
+            "linear": Linear(),
+            "polynomial": Polynomial(degree),
+            "RBF": RBF(sigma),
+            "Laplacian": Laplacian(sigma),
+            "tanh": Sigmoid(2.0, 1.0),
+        }
+
+    def __call__(self) -> Any:
+        """The chosen kernel. Sliders that it has no use for are greyed out."""
+        name, sigma, degree = self.controls.values()
+        sigma.disabled = name.value not in ("RBF", "Laplacian")
+        degree.disabled = name.value != "polynomial"
+        return {**self._spell(sigma.value, degree.value), **self._own}[name.value]

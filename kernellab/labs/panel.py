@@ -1,0 +1,116 @@
+"""One picture of a lab: a figure that lives on, and redraws only its data."""
+
+import io
+import textwrap
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
+from PIL import Image, ImageDraw, ImageFont
+
+from kernellab.plots import style
+
+REMEMBERED_BACKGROUNDS = 6
+
+
+class Panel:
+    """Axes for ordinary plot functions to draw on, frame after frame.
+
+    Most of matplotlib's time goes on layout, ticks and labels. So these are kept as a background,
+    for as long as the limits and the texts stay the same.
+    """
+
+    def __init__(self, size: tuple[float, float]) -> None:
+        self.figure = Figure(size, style.DPI, facecolor="white", layout="constrained")
+        self.canvas = FigureCanvasAgg(self.figure)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.figure.clear()
+        self.ax = self.figure.add_subplot()
+        style.dress(self.ax)
+        self._backgrounds: dict[Hashable, tuple[Any, Any]] = {}
+
+    def wipe(self) -> None:
+        """Remove the last frame's data. Ticks, scales and labels stay until they are set again."""
+        if len(self.figure.axes) > 1:
+            self._start_afresh()
+        for artist in self._data():
+            artist.remove()
+        self.ax.containers.clear()
+        self.ax.set_prop_cycle(color=style.COLORS)
+        self.ax.relim()
+        self.ax.set_autoscale_on(True)
+
+    def _data(self) -> list[Artist]:
+        ax = self.ax
+        groups = ax.images, ax.collections, ax.patches, ax.lines, ax.texts, ax.artists, ax.tables
+        return [artist for group in (*groups, filter(None, [ax.get_legend()])) for artist in group]
+
+    def _describe_background(self) -> Hashable:
+        ax = self.ax
+        parts: list[Hashable] = [ax.get_title(), ax.get_aspect(), ax.axison]
+        for axis in (ax.xaxis, ax.yaxis):
+            ticks = axis.get_majorticklocs()
+            parts += [axis.get_label_text(), axis.get_scale(), *axis.get_view_interval(), *ticks]
+            parts += axis.get_major_formatter().format_ticks(list(ticks))
+        return (*ax.get_xlim(), *ax.get_ylim(), *parts)
+
+    def _lay_background(self, data: list[Artist]) -> None:
+        key = self._describe_background()
+        if key in self._backgrounds:
+            pixels, position = self._backgrounds.pop(key)
+            self.canvas.restore_region(pixels)
+            self.ax.set_position(position)
+            self.ax.set_in_layout(True)
+            self.ax.apply_aspect()
+        else:
+            for artist in data:
+                artist.set_visible(False)
+            self.canvas.draw()
+            for artist in data:
+                artist.set_visible(True)
+            pixels = self.canvas.copy_from_bbox(self.figure.bbox)
+            position = self.ax.get_position(original=True)
+        self._backgrounds[key] = pixels, position
+        if len(self._backgrounds) > REMEMBERED_BACKGROUNDS:
+            del self._backgrounds[next(iter(self._backgrounds))]
+
+    def render(self) -> bytes:
+        """Draw the frame, and return it as a JPEG, which is many times quicker to make than PNG."""
+        if len(self.figure.axes) > 1:  # a colour bar changes with the data, so nothing can be kept
+            self.canvas.draw()
+        else:
+            data = [artist for artist in self._data() if artist.get_visible()]
+            self._lay_background(data)
+            for artist in sorted(data, key=lambda artist: artist.get_zorder()):
+                self.ax.draw_artist(artist)
+        buffer = io.BytesIO()
+        self._pixels("RGBX").save(buffer, "jpeg", quality=92, subsampling=0)
+        return buffer.getvalue()
+
+    def _pixels(self, mode: str) -> Image.Image:
+        pixels: Any = self.canvas.buffer_rgba()
+        return Image.frombuffer(mode, self.canvas.get_width_height(), pixels, "raw", mode, 0, 1)
+
+    def box(self) -> list[float]:
+        """The left, top, width and height of the axes, as shares of the picture."""
+        left, bottom, width, height = self.ax.get_position().bounds
+        return [float(share) for share in (left, 1 - bottom - height, width, height)]
+
+
+def still(panels: Sequence[Panel], text: str) -> Image.Image:
+    """The panels' last frames in a row, with the text under them."""
+    width, height = panels[0].canvas.get_width_height()
+    columns = width * len(panels) // 8
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, columns)]
+    sheet = Image.new("RGB", (width * len(panels), height + 18 * len(lines) + 6), "white")
+    for index, panel in enumerate(panels):
+        sheet.paste(panel._pixels("RGBA"), (index * width, 0))
+    font = ImageFont.truetype(str(findfont("DejaVu Sans")), 13)
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(sheet).text((8, height + 2 + 18 * row), line, style.INK, font)
+    return sheet
