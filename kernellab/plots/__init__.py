@@ -3,11 +3,11 @@
 from kernellab.plots.arrows import vector_pair
 from kernellab.plots.centres import bisector, distance_maps, sigma_circles
 from kernellab.plots.charts import curves, histograms
-from kernellab.plots.comparisons import named_curves, side_by_side
+from kernellab.plots.comparisons import function_graphs, side_by_side
 from kernellab.plots.cosines import cosine_triangle
 from kernellab.plots.duality import kkt_conditions, rule_and_price
 from kernellab.plots.feature_space import (
-    distance_map,
+    distance_from_point,
     feature_clouds,
     feature_line,
     named_points,
@@ -32,19 +32,19 @@ __all__ = [
     "curves",
     "decision_surface",
     "decision_surfaces",
-    "distance_map",
+    "distance_from_point",
     "distance_maps",
     "eigenvalues",
     "feature_clouds",
     "feature_line",
     "figure",
+    "function_graphs",
     "gram_and_eigenvalues",
     "gram_matrix",
     "histograms",
     "kernel_profile",
     "kernel_shape",
     "kkt_conditions",
-    "named_curves",
     "named_points",
     "photo_row",
     "points",

@@ -1,0 +1,126 @@
+"""Points after a feature map, and what a boundary or a distance there looks like from below."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from kernellab.arrays import Floats, Objects
+from kernellab.kernels.custom import as_kernel
+from kernellab.plots import plane, style
+from kernellab.plots.contours import Field
+
+
+def feature_clouds(
+    clouds: Mapping[str, tuple[Any, Any]],
+    *,
+    level: float | None = None,
+    view: tuple[float, float] = (14, -60),
+) -> Figure:
+    """Draw labelled points with three features, a panel for each named pair ``(Phi, y)``.
+
+    `level` adds a horizontal plane at that height. `view` is the elevation and the azimuth.
+    """
+    size = (4.6 * len(clouds), 4.0)
+    fig, axes = style.figure(len(clouds), size=size, squeeze=False, subplot_kw={"projection": "3d"})
+    for ax, (title, (features, y)) in zip(axes.flat, clouds.items(), strict=True):
+        Phi = np.asarray(features, dtype=float)
+        if Phi.ndim != 2 or Phi.shape[1] != 3:
+            raise ValueError(f"Each point needs 3 features, but the shape is {Phi.shape}.")
+        labels = plane.as_labels(y, len(Phi))
+        for index, name in enumerate(np.unique(labels)):
+            look = {"color": style.color(index), "markeredgecolor": "white", "mew": 0.4, "ms": 5}
+            ax.plot(*Phi[labels == name].T, style.marker(index), **look)
+        if level is not None:
+            corners = np.meshgrid(*np.transpose([Phi.min(axis=0), Phi.max(axis=0)])[:2])
+            ax.plot_surface(*corners, np.full((2, 2), level), color=style.GREY, alpha=0.25)
+        ax.view_init(*view)
+        ax.set_box_aspect((1, 1, 0.85), zoom=0.88)
+        ax.locator_params(nbins=4)
+        ax.tick_params(pad=0)
+        ax.set_zlabel("φ₃")
+        style.label(ax, "φ₁", "φ₂", title)
+    return fig
+
+
+def feature_line(
+    values: Any,
+    y: Any,
+    *,
+    name: str = "φ",
+    level: float | None = None,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Figure | None:
+    """Draw labelled points with a single feature, and a cut at `level`."""
+    at = np.column_stack([values, np.zeros(len(values))])
+    labels = plane.as_labels(y, len(at))
+    fig, ax = style.axes_for(ax, size=(6.4, 1.2))
+    for index, label in enumerate(np.unique(labels)):
+        plane.scatter(ax, at[labels == label], index, markersize=8)
+    if level is not None:
+        ax.axvline(level, color=style.INK, gid="boundary")
+    ax.set_yticks([])
+    ax.spines["left"].set_visible(False)
+    style.label(ax, name, title=title)
+    return fig
+
+
+def sign_regions(
+    f: Callable[[Floats], Any],
+    X: Objects,
+    y: Any,
+    *,
+    legend: bool = False,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Figure | None:
+    """Tint the plane by the sign of f, which takes a matrix of points, under the points X."""
+    limits = plane.limits_around(X)
+    across, up, Z = plane.grid(limits, 150)
+    field = Field(across, up, f(Z))
+    fig, ax = style.axes_for(ax)
+    field.fill(ax, [-np.inf, 0, np.inf], [style.tint(style.color(side), 0.2) for side in (0, 1)])
+    field.trace(ax, 0, "boundary", linewidth=1.6)
+    plane.points(X, y, limits=limits, legend=legend, title=title, ax=ax)
+    return fig
+
+
+def distance_from_point(
+    kernel: Any,
+    a: Any = (1.0, 0.5),
+    *,
+    limits: plane.Limits = (-2, 2, -2, 2),
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Figure | None:
+    """Shade the plane by the distance from a in the kernel's feature space: darker is nearer."""
+    anchor = plane.as_plane([a])
+    across, up, Z = plane.grid(limits, 150)
+    distances = as_kernel(kernel).distance(Z, anchor).reshape(len(up), len(across))
+    fig, ax = style.axes_for(ax)
+    bands = ax.contourf(across, up, distances, levels=8, cmap=style.SEQUENTIAL.reversed())
+    ax.figure.colorbar(bands, ax=ax, shrink=0.7).ax.tick_params(labelsize=8)
+    plane.scatter(ax, anchor, color=style.ORANGE, markersize=8)
+    plane.frame(ax, limits, ("z₁", "z₂"), title)
+    return fig
+
+
+def named_points(
+    Phi: Objects,
+    names: Sequence[Any],
+    y: Any = None,
+    *,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Figure | None:
+    """Draw objects at their two features, each with its name beside it."""
+    at = plane.as_plane(Phi)
+    fig, ax = style.axes_for(ax, size=(5.6, 4.4))
+    plane.points(at, y, limits=plane.limits_around(at, 0.2), legend=False, ax=ax)
+    for name, place in zip(names, at, strict=True):
+        ax.annotate(style.literal(name), place, (5, 2), textcoords="offset points", fontsize=9)
+    style.label(ax, "first feature shown", "second feature shown", title)
+    return fig
