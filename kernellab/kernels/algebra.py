@@ -1,4 +1,4 @@
-"""The construction rules: kernels made from kernels. Operators and methods of `Kernel` build them."""
+"""The construction rules: kernels made from kernels, by the operators and methods of `Kernel`."""
 
 import math
 from collections.abc import Callable, Mapping

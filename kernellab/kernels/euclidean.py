@@ -95,8 +95,7 @@ def _exp_of_negative(x: float) -> float:
 
     NumPy's exp is ten times slower on values that underflow, and on processors without AVX-512.
     """
-    vanishes = x <= _UNDERFLOW
-    x = 0.0 if vanishes or x > 0.0 else x
+    x = x if x < 0.0 else 0.0
     # x = n ln 2 + r. Adding 1.5 · 2⁵² rounds to a whole n and leaves it in the lowest bits.
     shifted = x * 1.4426950408889634 + 6755399441055744.0
     n = shifted - 6755399441055744.0
@@ -106,7 +105,7 @@ def _exp_of_negative(x: float) -> float:
     series = 1.0 + r * (1.0 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * tail))))
     # 2ⁿ is built 2⁶⁴ too large, since it may be too small for an exponent field of its own.
     power = np.int64((np.float64(shifted).view(np.int64) + 1023 + 64) << 52).view(np.float64)
-    return 0.0 if vanishes else series * power * 2.0**-64  # type: ignore[return-value]
+    return series * power * 2.0**-64 if x > _UNDERFLOW else 0.0  # type: ignore[return-value]
 
 
 @_compiled

@@ -32,9 +32,16 @@ def _is_series(X: object) -> bool:
     return "pandas" in sys.modules and isinstance(X, sys.modules["pandas"].Series)
 
 
+def _is_one_object(X: object) -> bool:
+    """Whether X is a text, record, set or graph: iterable, but not a collection of objects."""
+    if isinstance(X, str | bytes | Mapping | Set):
+        return not sparse.issparse(X)  # one sparse format is a dict
+    return hasattr(type(X), "adjacency")
+
+
 def as_collection(X: Objects) -> Objects:
     """Return X as something with a length and an order, refusing a lone object or no objects."""
-    if isinstance(X, str | bytes | Mapping | Set) or hasattr(X, "adjacency"):
+    if _is_one_object(X):
         raise TypeError(
             f"Expected a collection of objects, but got a single {type(X).__name__}. "
             "Put it in a list: [x]."
@@ -157,7 +164,7 @@ def _array_values(X: Objects, kernel_name: str) -> Floats:
     elif np.ma.is_masked(X):
         X = X.astype(np.float64).filled(np.nan)
     first = X[0]
-    if isinstance(first, str | bytes | Mapping | Set) or hasattr(first, "adjacency"):
+    if _is_one_object(first):
         raise TypeError(_not_vectors(kernel_name, type(first).__name__))
     try:
         array = np.asarray(list(X) if getattr(X, "ndim", 0) == 1 and X.dtype == object else X)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import joblib
 import numpy as np
+from numba import njit
 
 from kernellab.arrays import Floats
 from kernellab.errors import InvalidKernelError
@@ -23,6 +24,7 @@ Tile = tuple[slice, slice]
 
 _LABEL = "Kernel values"
 _NANOSECONDS_WORTH_A_THREAD = 100_000
+_LARGEST_TILE = 392
 _PYTHON_TILE = 24
 _PROCESS_TILE = 4 * _PYTHON_TILE
 # Partial sums are kept apart in this many lanes, so that results do not depend on timing.
@@ -55,13 +57,18 @@ def tile_side(points: Embedding) -> int:
     if not is_compiled(points):
         return _PYTHON_TILE
     # Dear values get smaller tiles, so that Ctrl-C and the progress bar get their turn.
-    return int(np.clip(math.sqrt(2e7 / max(points.cost, 1.0)), 16, 384))
+    return min(max(int(math.sqrt(2e7 / max(points.cost, 1.0))), 16), _LARGEST_TILE)
+
+
+def _is_small(A: Embedding, B: Embedding) -> bool:
+    """Whether the job is over before a second thread could join in."""
+    return len(A) * len(B) * A.cost < 2 * _NANOSECONDS_WORTH_A_THREAD
 
 
 def row_strips(A: Embedding, B: Embedding) -> list[slice]:
     """Cut the rows of A into strips: at least two, if comparing them to B is worth two threads."""
     side = tile_side(A)
-    if len(A) * len(B) * A.cost > 2 * _NANOSECONDS_WORTH_A_THREAD:
+    if not _is_small(A, B):
         pairs = -(-len(A) // (2 * side))
         side = -(-len(A) // (2 * pairs))
     return cuts(len(A), side)
@@ -72,17 +79,17 @@ def column_tiles(rows: Embedding, B: Embedding) -> list[slice]:
     return cuts(len(B), tile_side(rows) ** 2 // len(rows))
 
 
-def matrix(evaluate: Evaluate, A: Embedding, B: Embedding) -> Floats:
+def matrix(evaluate: Evaluate, A: Embedding, B: Embedding, out: Floats | None = None) -> Floats:
     """The whole matrix of `evaluate`, which is exactly symmetric if A is B."""
-    if max(len(A), len(B)) <= tile_side(A) and len(A) * len(B) * A.cost < 1e6:
+    if out is None and _is_small(A, B):
         return _evaluate_tile(evaluate, A, B)
-    values = np.empty((len(A), len(B)))
+    values = np.empty((len(A), len(B))) if out is None else out
 
     def store(tile: Tile, block: Floats) -> None:
         rows, columns = tile
         values[rows, columns] = block
         if A is B and rows != columns:
-            values[columns, rows] = block.T
+            _mirror(values, rows.start, rows.stop, columns.start, columns.stop)
 
     def fill(tile: Tile) -> None:
         store(tile, _evaluate_tile(evaluate, *_sides(A, B, tile)))
@@ -99,7 +106,7 @@ def product(A: Embedding, B: Embedding, weights: Floats) -> Floats:
     """K(A, B) @ weights, a tile at a time."""
     if len(B) == 0 or len(A) == 0:
         return np.zeros((len(A), *weights.shape[1:]))
-    if len(A) * len(B) * A.cost < 2 * _NANOSECONDS_WORTH_A_THREAD:
+    if _is_small(A, B):
         return A.block(B) @ weights
     total = np.zeros((len(A), *weights.shape[1:]))
 
@@ -140,9 +147,8 @@ def _tiles(A: Embedding, B: Embedding, side: int) -> list[Tile]:
     if A is B:
         pieces = cuts(len(A), min(side, max(_PYTHON_TILE, -(-len(A) // 3))))
         return [(rows, columns) for i, rows in enumerate(pieces) for columns in pieces[i:]]
-    strips = row_strips(A, B) if is_compiled(A) else cuts(len(A), side)
-    pieces = cuts(len(B), side * side // min(side, len(A)))
-    return [(rows, columns) for rows in strips for columns in pieces]
+    width = min(side * side // min(side, len(A)), len(B) if _is_small(A, B) else -(-len(B) // 2))
+    return [(rows, columns) for rows in cuts(len(A), side) for columns in cuts(len(B), width)]
 
 
 def _sides(A: Embedding, B: Embedding, tile: Tile) -> tuple[Embedding, Embedding]:
@@ -155,11 +161,21 @@ def _sides(A: Embedding, B: Embedding, tile: Tile) -> tuple[Embedding, Embedding
 def _evaluate_tile(evaluate: Evaluate, A: Embedding, B: Embedding) -> Floats:
     with np.errstate(all="ignore"):
         block = require_finite(evaluate(A, B), A)
-    if A is B and not np.array_equal(block, block.T):
+    if A is B:
         if not A.kernel.always_psd:
             require_symmetric(block, repr(A.kernel))
-        block = block / 2 + block.T / 2
+        block = np.ascontiguousarray(block, dtype=np.float64)
+        _mirror(block, 0, len(A), 0, len(A))
     return block
+
+
+@njit(cache=True, nogil=True)
+def _mirror(values: Floats, top: int, bottom: int, left: int, right: int) -> None:
+    """Copy the part of a tile that is above the diagonal to its place below, a few rows at once."""
+    for start in range(top, bottom, 16):
+        for j in range(max(left, start), right):
+            for i in range(start, min(start + 16, bottom, j)):
+                values[j, i] = values[i, j]
 
 
 def require_symmetric(K: Floats, name: str) -> None:

@@ -24,7 +24,12 @@ class OutlierMachine(SphereMachine):
         The share of normal objects that may be flagged, from 0 to 0.5. The threshold is that
         quantile of the training objects' distances, each to the centroid of the others.
     n_sigmas : float, optional
-        Use the threshold ``n_sigmas * sigma_`` instead. Warns if no object could ever pass it.
+        Use the threshold ``n_sigmas * sigma_`` instead.
+
+    Warns
+    -----
+    UserWarning
+        If the threshold is further than any object can be.
 
     Attributes
     ----------
@@ -71,7 +76,7 @@ class OutlierMachine(SphereMachine):
             threshold = np.quantile(leave_one_out, 1 - self.contamination)
         else:
             threshold = require_positive("n_sigmas", self.n_sigmas) * self.sigma_
-            self._warn_if_out_of_reach(threshold)
+        self._warn_if_out_of_reach(threshold)
         self._keep_sphere(phi, np.full(N, 1 / N), mean_of_K, threshold**2)
         return self
 
@@ -80,9 +85,13 @@ class OutlierMachine(SphereMachine):
         low, high = self.kernel_.value_range
         farthest = np.sqrt(max(2 * (high - low) - self.sigma_**2, 0.0))
         if threshold >= farthest:
+            mend = "Leave n_sigmas unset to calibrate the threshold on the data."
+            if self.n_sigmas is None:
+                mend = (
+                    "Many training objects are isolated: widen the kernel, or raise contamination."
+                )
             warnings.warn(
                 f"This rule can never fire: its threshold is {threshold:.3f}, and with this kernel "
-                f"no object lies further than {farthest:.3f} from the centroid. Leave n_sigmas "
-                "unset to calibrate the threshold on the data.",
+                f"no object lies further than {farthest:.3f} from the centroid. {mend}",
                 stacklevel=3,
             )

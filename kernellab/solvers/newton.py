@@ -26,7 +26,7 @@ def newton_steps(K: Floats, beta: Floats, gradient: Floats, lower: Floats, upper
 
 
 def _factor(face: Floats) -> Floats:
-    """Upper triangular R, with RᵀR equal to the matrix on moves that keep Σβ, and never singular."""
+    """Upper triangular R, never singular, with RᵀR acting as the matrix on moves that keep Σβ."""
     size = face.diagonal().max() or 1.0
     ridge = 4 * EPSILON * len(face) * size
     while True:

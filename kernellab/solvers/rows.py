@@ -1,113 +1,102 @@
-"""The kernel values that SMO asks for: computed afresh where that is cheap, cached where not."""
+"""The kernel values that SMO asks for, with a cache for the rows that are worth one."""
+
+import math
 
 import numpy as np
 
 from kernellab.arrays import Floats, Indices
+from kernellab.kernels import tiles
 from kernellab.kernels.embedding import Embedding
 from kernellab.solvers.steps import add_rows
+from kernellab.threads import spread
 
 CACHE_BYTES = 256 * 2**20
-# Below this many nanoseconds, computing a value again is as quick as fetching it from memory.
-_WORTH_CACHING = 2.5
+# Nanoseconds to store a value, and to gather one from scattered rows.
+_STORING, _GATHERING = 2.0, 8.0
+_VALUES_WORTH_A_THREAD = 400_000
 
 
 class Rows:
-    """Rows of the Gram matrix of the points that SMO is still working on."""
+    """Rows of the Gram matrix of the points that SMO is still working on.
+
+    A row is stored once computing it has cost as much as storing it would: at once for a dear
+    kernel, and for a cheap one only if it keeps being needed. Nothing is evicted, since SMO visits
+    the free points in turn, and the least recently used row would be the next one wanted.
+    """
 
     def __init__(self, points: Embedding) -> None:
-        self.points = points
-
-    @property
-    def wants_fewer_points(self) -> bool:
-        """Whether setting points aside would save more than checking them later will cost."""
-        return True
-
-    def block(self, chosen: Indices) -> Floats:
-        """K[chosen, chosen]."""
-        return self.points[chosen].gram()
-
-    def combination(self, rows: Indices, weights: Floats) -> Floats:
-        """weights @ K[rows]."""
-        return self.points.dot(self.points[rows], weights)
-
-    def keep(self, kept: Indices) -> None:
-        """Drop all other points, and number the kept ones from zero."""
-        self.points = self.points[kept]
-
-
-class CachedRows(Rows):
-    """Rows, of which the most recently used are remembered."""
-
-    def __init__(self, points: Embedding) -> None:
-        super().__init__(points)
         n = len(points)
-        self._memory = np.empty(min(n * n, CACHE_BYTES // 8))
+        self._points = points
+        self._uses_before_storing = (
+            math.inf if points.kernel.has_coordinates else _STORING / points.cost
+        )
+        self._uses = np.zeros(n, dtype=np.intp)
         self._slot = np.full(n, -1)
-        self._last_use = np.zeros(n, dtype=np.intp)
-        self._clock = 0
+        self._stored = 0
+        self._memory = np.empty(0)
         self._overflowed = False
 
     @property
     def _table(self) -> Floats:
-        n = len(self.points)
-        return self._memory[: min(n, len(self._memory) // n) * n].reshape(-1, n)
+        n = len(self._points)
+        return self._memory[: len(self._memory) // n * n].reshape(-1, n)
 
     @property
     def wants_fewer_points(self) -> bool:
-        return self._overflowed
+        """Whether setting points aside would save more than checking them later will cost."""
+        return self._overflowed or self._uses_before_storing > 0.5
 
     def block(self, chosen: Indices) -> Floats:
+        """K[chosen, chosen]."""
         slots = self._slot[chosen]
+        if self._points.cost < _GATHERING or slots.max() < 0:
+            return self._points[chosen].gram()
         known, unknown = np.flatnonzero(slots >= 0), np.flatnonzero(slots < 0)
-        if self.points.cost < 10 or len(known) == 0:
-            return super().block(chosen)
         K = np.empty((len(chosen), len(chosen)))
         K[known] = self._table[np.ix_(slots[known], chosen)]
         if len(unknown):
-            K[np.ix_(unknown, known)] = K[np.ix_(known, unknown)].T
-            K[np.ix_(unknown, unknown)] = super().block(chosen[unknown])
+            K[:, known] = K[known].T
+            K[np.ix_(unknown, unknown)] = self._points[chosen[unknown]].gram()
         return K
 
     def combination(self, rows: Indices, weights: Floats) -> Floats:
-        table = self._table
-        if len(rows) > len(table):
-            self._overflowed = True
-            return super().combination(rows, weights)
-        self._clock += 1
-        self._last_use[rows] = self._clock
-        missing = rows[self._slot[rows] < 0]
-        if len(missing):
-            self._slot[missing] = slots = self._vacate(len(missing), len(table))
-            table[slots] = self.points[missing].gram(self.points)
-        total = np.zeros(len(self.points))
-        add_rows(table, self._slot[rows], weights, total)
+        """weights @ K[rows]."""
+        self._uses[rows] += 1
+        self._store(rows[(self._slot[rows] < 0) & (self._uses[rows] > self._uses_before_storing)])
+        slots = self._slot[rows]
+        known = slots >= 0
+        if known.all():
+            total = np.zeros(len(self._points))
+        else:
+            total = self._points.dot(self._points[rows[~known]], weights[~known])
+        if known.any():
+            table, slots, weights = self._table, slots[known], weights[known]
+            pieces = tiles.cuts(len(total), max(2048, 2 * _VALUES_WORTH_A_THREAD // len(slots)))
+            spread(lambda c: add_rows(table, slots, weights, c.start, total[c]), pieces, "Rows")
         return total
 
-    def _vacate(self, wanted: int, capacity: int) -> Indices:
-        """Free slots: those never used first, then those unused for longest."""
-        owners = np.flatnonzero(self._slot >= 0)
-        fresh = np.arange(len(owners), min(capacity, len(owners) + wanted))
-        if len(fresh) == wanted:
-            return fresh
-        self._overflowed = True
-        evicted = owners[np.argsort(self._last_use[owners], kind="stable")[: wanted - len(fresh)]]
-        reused, self._slot[evicted] = self._slot[evicted], -1
-        return np.concatenate([fresh, reused])
+    def _store(self, rows: Indices) -> None:
+        if len(rows) == 0:
+            return
+        if self._memory.size == 0:
+            self._memory = np.empty(min(len(self._points) ** 2, CACHE_BYTES // 8))
+        room = self._table[self._stored :][: len(rows)]
+        self._overflowed |= len(room) < len(rows)
+        if len(room):
+            rows = rows[: len(room)]
+            tiles.matrix(Embedding.block, self._points[rows], self._points, out=room)
+            self._slot[rows] = self._stored + np.arange(len(rows))
+            self._stored += len(rows)
 
     def keep(self, kept: Indices) -> None:
+        """Drop all other points, and number the kept ones from zero."""
         old_table, old_slots = self._table, self._slot[kept]
-        super().keep(kept)
+        self._points, self._uses = self._points[kept], self._uses[kept]
         table, self._slot = self._table, np.full(len(kept), -1)
         owners = np.flatnonzero(old_slots >= 0)
         # In this order, each row moves to memory that has already been read.
-        for slot, owner in enumerate(owners[np.argsort(old_slots[owners])]):
-            table[slot] = old_table[old_slots[owner]].take(kept)
-            self._slot[owner] = slot
-        self._last_use = self._last_use[kept]
-        self._overflowed = False
-
-
-def rows_of(points: Embedding) -> Rows:
-    """The kind of `Rows` that suits the kernel's cost."""
-    cached = points.cost > _WORTH_CACHING and not points.kernel.has_coordinates
-    return CachedRows(points) if cached else Rows(points)
+        owners = owners[np.argsort(old_slots[owners])]
+        for slot, old_slot in enumerate(old_slots[owners]):
+            table[slot] = old_table[old_slot].take(kept)
+        self._slot[owners] = np.arange(len(owners))
+        self._stored, self._overflowed = len(owners), False

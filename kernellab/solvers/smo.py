@@ -15,18 +15,19 @@ from kernellab.kernels.validity import require_psd
 from kernellab.progress import Progress
 from kernellab.solvers.dense import improve
 from kernellab.solvers.problem import Dual, Solution
-from kernellab.solvers.rows import rows_of
+from kernellab.solvers.rows import Rows
 from kernellab.solvers.steps import extremes
 from kernellab.threads import stop_if_cancelled
 
-WORKING_SET = 384
-LARGEST_WORKING_SET = 3072
+# Up to this many points are solved as one block, which is quicker than choosing among them.
+_ONE_BLOCK = 384
+_LARGEST_WORKING_SET = 3072
 
 
 def solve_smo(points: Embedding, dual: Dual, tol: float, patience: float) -> Solution | None:
     """Solve to a gap of `tol`, or return None after about `patience` nanoseconds of stepping."""
     state = _ActiveSet(points, dual)
-    size, chosen = WORKING_SET, np.empty(0, dtype=np.intp)
+    size, chosen = min(int(5 * math.sqrt(len(points))) + 32, 640), np.empty(0, dtype=np.intp)
     steps, effort = 0, 0.0
     first_gap, record_gap, idle_rounds = math.nan, math.inf, 0
     with Progress("Solving the dual") as progress:
@@ -46,7 +47,7 @@ def solve_smo(points: Embedding, dual: Dual, tol: float, patience: float) -> Sol
             record_gap, idle_rounds = (
                 (gap, 0) if gap < record_gap / 2 else (record_gap, idle_rounds + 1)
             )
-            if idle_rounds > 10 + 4 * len(state.beta) / size and size < LARGEST_WORKING_SET:
+            if idle_rounds > 10 + 4 * len(state.beta) / size and 2 * size <= _LARGEST_WORKING_SET:
                 size, idle_rounds = (
                     2 * size,
                     0,
@@ -58,7 +59,7 @@ def solve_smo(points: Embedding, dual: Dual, tol: float, patience: float) -> Sol
             require_psd(K, points.kernel)
             beta, gradient = state.beta[chosen], state.gradient[chosen]
             everything = len(chosen) == len(state.beta)
-            goal = aim if everything else max(0.7 * aim, 0.1 * gap)
+            goal = aim if everything else max(0.7 * aim, 0.2 * gap)
             taken, work = improve(K, beta, gradient, state.lower[chosen], state.upper[chosen], goal)
             state.move(chosen, beta, K if everything else None)
             steps, effort = steps + taken, effort + work + 1e5
@@ -98,12 +99,12 @@ class _ActiveSet:
         self._indices = np.arange(len(self._points))
         self.beta, self.gradient = self.all_beta.copy(), self._all_gradient.copy()
         self.lower, self.upper = self._dual.lower, self._dual.upper
-        self.rows = rows_of(self._points)
+        self.rows = Rows(self._points)
         return positions
 
     def set_aside_settled(self, highest: float, lowest: float, chosen: Indices) -> Indices:
         """Drop points pressed firmly against a bound, if there are many. Renumbers `chosen`."""
-        if len(self.beta) < 2 * WORKING_SET or not self.rows.wants_fewer_points:
+        if len(self.beta) < 2 * _ONE_BLOCK or not self.rows.wants_fewer_points:
             return chosen
         stays = (self.beta < self.upper) & (self.gradient >= lowest)
         stays |= (self.beta > self.lower) & (self.gradient <= highest)
@@ -133,16 +134,16 @@ def _working_set(
     state: _ActiveSet, previous: Indices, highest: float, lowest: float, size: int
 ) -> Indices:
     """The worst violators on either side, then the youngest free points of the last round."""
-    if len(state.beta) <= size:
+    if len(state.beta) <= max(size, _ONE_BLOCK):
         return np.arange(len(state.beta))
     rises, falls = state.beta < state.upper, state.beta > state.lower
-    free = previous[rises[previous] & falls[previous]][: size // 2]
+    free = previous[rises[previous] & falls[previous]][: size // 3]
     rises[free] = falls[free] = False
-    each = size // 4
+    each = size // 3
     up = _largest(np.flatnonzero(rises & (state.gradient > lowest)), state.gradient, each)
     falls[up] = False
     down = _largest(np.flatnonzero(falls & (state.gradient < highest)), -state.gradient, each)
-    return np.concatenate([up, down, previous[:0], free])
+    return np.concatenate([up, down, free])
 
 
 def _largest(candidates: Indices, scores: Floats, most: int) -> Indices:

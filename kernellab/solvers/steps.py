@@ -85,9 +85,16 @@ def smo_steps(
 
 
 @_compiled
-def add_rows(table: Floats, rows: Indices, weights: Floats, total: Floats) -> None:
-    """total += weights @ table[rows], without copying the rows."""
-    for k in range(len(rows)):
-        row, weight = table[rows[k]], weights[k]
+def add_rows(table: Floats, rows: Indices, weights: Floats, start: int, total: Floats) -> None:
+    """Add weights @ table[rows], from column `start` on, to `total`, without copying the rows."""
+    fours = len(rows) // 4 * 4  # memory delivers several streams at once faster than one
+    for k in range(0, fours, 4):
+        a, b = table[rows[k]][start:], table[rows[k + 1]][start:]
+        c, d = table[rows[k + 2]][start:], table[rows[k + 3]][start:]
+        p, q, r, s = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
         for t in range(len(total)):
-            total[t] += weight * row[t]
+            total[t] += p * a[t] + q * b[t] + r * c[t] + s * d[t]
+    for k in range(fours, len(rows)):
+        a, p = table[rows[k]][start:], weights[k]
+        for t in range(len(total)):
+            total[t] += p * a[t]

@@ -1,0 +1,152 @@
+"""What every kernel and composition promises."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+import kernellab as kl
+
+random = np.random.default_rng(0)
+VECTORS = random.normal(size=(30, 3))
+WORDS = ["".join(random.choice(list("abc"), n)) for n in random.integers(0, 12, 30)]
+RECORDS = [
+    {"name": word, "age": row[0], "height": row[1]}
+    for word, row in zip(WORDS, VECTORS, strict=True)
+]
+
+
+def shared_letters(a, b):
+    return len(set(a) & set(b))
+
+
+def first(x):
+    return x[0]
+
+
+CASES = [
+    (kl.Linear(), VECTORS),
+    (kl.Linear(A=[[2, 1, 0], [1, 2, 0], [0, 0, 0]]), VECTORS),
+    (kl.Polynomial(), VECTORS),
+    (kl.Polynomial(degree=5, offset=0, scale=0.3), VECTORS),
+    (kl.RBF(1.5), VECTORS),
+    (kl.RBF(1e-3), VECTORS),
+    (kl.RBF(1e4), VECTORS),
+    (kl.Laplacian(2), VECTORS),
+    (kl.Periodic(1.3, 2), VECTORS),
+    (kl.Sigmoid(2, 1), VECTORS),
+    (kl.FunctionKernel(shared_letters), WORDS),
+    (kl.Precomputed(VECTORS @ VECTORS.T), np.arange(30)),
+    (2.5 * kl.RBF(), VECTORS),
+    (kl.Linear() + 3, VECTORS),
+    (kl.Linear() + kl.RBF() + kl.Polynomial(), VECTORS),
+    (kl.Linear() * kl.Periodic(), VECTORS),
+    ((kl.Linear() + 1) ** 3, VECTORS),
+    ((0.1 * kl.Linear()).exp(), VECTORS),
+    (kl.RBF().weighted(first), VECTORS),
+    (kl.RBF().on(first), VECTORS),
+    (kl.Linear().on([0, 2]), VECTORS),
+    (kl.Polynomial().normalized(), VECTORS),
+    (kl.FunctionKernel(shared_letters).normalized() ** 2 + kl.RBF().on(len), WORDS),
+    (kl.FunctionKernel(shared_letters).on("name") * kl.RBF().on(["age", "height"]), RECORDS),
+]
+every_kernel = pytest.mark.parametrize(("k", "X"), CASES, ids=[repr(k) for k, _ in CASES])
+
+
+def assert_close(got, expected, share=1e-10):
+    assert got.shape == expected.shape
+    np.testing.assert_allclose(got, expected, rtol=0, atol=share * np.abs(expected).max())
+
+
+@every_kernel
+def test_gram_matrix_is_exactly_symmetric_float64(k, X):
+    K = k(X)
+    assert K.dtype == np.float64
+    assert K.shape == (len(X), len(X))
+    assert np.array_equal(K, K.T)
+    assert np.array_equal(K, k(X, X))
+
+
+@every_kernel
+def test_is_psd_where_claimed_and_within_its_range(k, X):
+    K = k(X)
+    low, high = k.value_range
+    assert low - 1e-12 <= K.min() <= K.max() <= high + 1e-12
+    if k.always_psd:
+        assert np.linalg.eigvalsh(K)[0] >= -1e-10 * K.max()
+
+
+@every_kernel
+def test_diagonal(k, X):
+    assert_close(k.diag(X), np.diag(k(X)))
+
+
+@every_kernel
+def test_values_do_not_depend_on_the_batch(k, X):
+    K = k(X)
+    assert_close(k(X[:7], X[5:]), K[:7, 5:])
+    assert_close(k(X[5:], X[:7]), K[5:, :7])
+    alone = [[k(X[i : i + 1], X[j : j + 1])[0, 0] for j in range(6)] for i in range(6)]
+    assert_close(np.array(alone), K[:6, :6])
+
+
+@every_kernel
+def test_blocks_and_products_by_index(k, X):
+    K, phi = k(X), k.prepare(X)
+    rows, columns = np.array([9, 2, 2, 17]), np.array([0, 20, 9])
+    weights = np.arange(6.0).reshape(3, 2) - 2
+    assert_close(phi[rows].gram(phi[columns]), K[np.ix_(rows, columns)])
+    assert_close(phi.dot(phi[columns], weights), K[:, columns] @ weights)
+    assert_close(phi.dot(phi, np.ones(len(X))), K.sum(axis=1))
+
+
+@every_kernel
+def test_distance_and_centring(k, X):
+    if isinstance(k, kl.Sigmoid):
+        with pytest.raises(kl.InvalidKernelError):
+            k.distance(X)
+        return
+    K = k(X)
+    squared = np.diag(K)[:, None] - 2 * K + np.diag(K)
+    assert_close(k.distance(X) ** 2, squared, 1e-7)
+    assert_close(k.distance(X[:4], X[2:]) ** 2, squared[:4, 2:], 1e-7)
+    assert not np.diag(k.distance(X)).any()
+    phi = k.prepare(X[:20]).centred()
+    psi = k.prepare(X[20:], like=phi).centred(like=phi)
+    moved = phi.diag()[:, None] - 2 * phi.gram(psi) + psi.diag()
+    assert_close(moved, squared[:20, 20:], 1e-7)
+    # What centring takes off k(a, b) is origin_dots of each, and a constant.
+    rest = K[:20, 20:] - phi.gram(psi) - phi.origin_dots()[:, None] - psi.origin_dots()
+    assert np.ptp(rest) <= 1e-10 * np.abs(K).max()
+
+
+@every_kernel
+def test_clones_and_pickles_and_keeps_no_state(k, X):
+    before = pickle.dumps(k)
+    K = k(X)
+    assert pickle.dumps(k) == before
+    for twin in (clone(k), pickle.loads(before), clone(k).set_params(**k.get_params())):
+        assert twin is not k
+        assert np.array_equal(twin(X), K)
+
+
+@every_kernel
+def test_prints_as_python_and_as_a_formula(k, X):
+    latex = k._repr_latex_()
+    assert latex.count("{") == latex.count("}")
+    assert latex.count("$") == 2
+    if not isinstance(k, kl.Precomputed):
+        assert np.array_equal(eval(repr(k), vars(kl) | globals())(X), k(X))
+
+
+@every_kernel
+def test_refuses_no_objects(k, X):
+    with pytest.raises(ValueError, match="empty"):
+        k(X[:0])
+
+
+def test_every_public_kernel_is_covered():
+    public = [getattr(kl, name) for name in kl.__all__]
+    kernels = {c for c in public if isinstance(c, type) and issubclass(c, kl.Kernel)}
+    assert kernels - {kl.Kernel} <= {type(k) for k, _ in CASES}

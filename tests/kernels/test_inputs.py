@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import kernellab as kl
+
+X = np.array([[1.0, 0.0], [0.0, 2.0], [3.0, 1.0]])
+TABLE = pd.DataFrame(X, columns=["u", "v"])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        X.tolist(),
+        list(X),
+        np.asfortranarray(X),
+        X.astype(object),
+        pd.Series(list(X)),
+        TABLE,
+        TABLE.astype({"u": "Int64", "v": "Float32"}),
+        TABLE.astype(object),
+        sparse.csr_matrix(X),
+        sparse.coo_array(X),
+        sparse.dok_matrix(X),
+    ],
+    ids=lambda data: type(data).__name__,
+)
+def test_every_container_gives_the_same_values(data):
+    assert np.array_equal(kl.Linear()(data), X @ X.T)
+    assert np.array_equal(kl.FunctionKernel(np.dot)(data), X @ X.T)
+
+
+def test_columns_are_matched_by_name():
+    assert np.array_equal(kl.Linear()(TABLE, TABLE[["v", "u"]]), X @ X.T)
+    with pytest.raises(ValueError, match=r"\['v'\] missing, \['w'\] unexpected"):
+        kl.Linear()(TABLE, TABLE.rename(columns={"v": "w"}))
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ([[1.0, np.nan]], "NaN.*row 0, column 1"),
+        ([[1.0], [np.inf]], "infinity in row 1"),
+        ([[1.0, None]], "NaN"),
+        (np.ma.masked_equal(X, 2.0), "NaN.*row 1"),
+        (pd.DataFrame({"age": pd.array([1, None], "Int64")}), "NaN.*column 'age'.*SimpleImputer"),
+        (pd.DataFrame({"town": pd.Categorical([1, 2])}), "column 'town'.*OneHotEncoder"),
+        (pd.DataFrame({"x": [1.0], "name": ["a"]}), "column 'name'"),
+        (pd.DataFrame({"day": pd.to_datetime(["2020-01-01"])}), "column 'day'.*days since"),
+        ([1.0, 2.0], "Reshape"),
+        (np.zeros((2, 3, 3)), "Reshape"),
+        ([[1.0], [1.0, 2.0]], "one length"),
+        ([[1j]], "Complex"),
+        (["12", "13"], "Spectrum"),
+        ([["1", "2"]], "Spectrum"),
+        ([{1}, {2}], "Jaccard"),
+        ("text", "single str"),
+        (3.0, "collection"),
+        ([], "empty"),
+    ],
+)
+def test_bad_data_names_the_cause(data, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        kl.RBF()(data)
+
+
+def test_mismatched_widths():
+    with pytest.raises(ValueError, match="3 features, but RBF is expecting 2"):
+        kl.RBF()(X, [[1, 2, 3]])
+
+
+def test_a_huge_sparse_matrix_is_refused():
+    with pytest.raises(kl.TooLargeError, match="TruncatedSVD"):
+        kl.RBF()(sparse.csr_array((10_000, 1_000_000)))

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import kernellab as kl
+
+
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_equals_the_formula_on_a_gram_matrix(n_classes):
+    random = np.random.default_rng(0)
+    X, Z, y = (
+        random.normal(size=(70, 3)),
+        random.normal(size=(30, 3)),
+        random.integers(n_classes, size=70),
+    )
+
+    def k(A, B):
+        return np.exp(-cdist(A, B, "sqeuclidean") / 2)
+
+    classes = [X[y == c] for c in range(n_classes)]
+    squared = np.column_stack([1 - 2 * k(Z, C).mean(axis=1) + k(C, C).mean() for C in classes])
+    machine = kl.CentroidClassifier(kl.RBF()).fit(X, y)
+    np.testing.assert_allclose(machine.distance(Z) ** 2, squared)
+    assert np.array_equal(machine.predict(Z), squared.argmin(axis=1))
+    expected = squared[:, 0] - squared[:, 1] if n_classes == 2 else -squared
+    np.testing.assert_allclose(machine.decision_function(Z), expected)
