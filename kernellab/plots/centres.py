@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from matplotlib.ticker import MaxNLocator
 
 from kernellab.arrays import Floats, Objects
 from kernellab.plots import plane, style
@@ -41,7 +42,8 @@ def distance_maps(distances: Mapping[str, Callable[[Floats], Floats]], X: Object
     for ax, (name, distance) in zip(axes.flat, distances.items(), strict=True):
         values = distance(Z).reshape(len(up), len(across))
         bands = ax.contourf(across, up, values, levels=10, cmap=style.SEQUENTIAL.reversed())
-        fig.colorbar(bands, ax=ax, location="bottom", shrink=0.85, label="distance to the centroid")
+        bar = fig.colorbar(bands, ax=ax, location="bottom", shrink=0.85, ticks=MaxNLocator(4))
+        bar.set_label("distance to the centroid")
         plane.scatter(ax, plane.as_plane(X), color=style.ORANGE, markersize=4)
         plane.frame(ax, limits, title=style.literal(name))
     return fig
@@ -69,11 +71,12 @@ def bisector(
     across, up, Z = plane.grid(limits, 2)
     f = Field(across, up, (Z - centroids.mean(axis=0)) @ (centroids[1] - centroids[0]))
 
-    fig, ax = style.axes_for(ax, size=(5.2, 4.2))
+    fig, ax = style.axes_for(ax, size=(6.4, 4.4))
     f.fill(ax, [-np.inf, 0, np.inf], [style.tint(style.color(index), 0.13) for index in (0, 1)])
     f.trace(ax, 0, "boundary", linewidth=1.6, zorder=3)
     plane.points(vectors, labels, ax=ax)
     ax.plot(*centroids.T, color=style.INK, linestyle=":", zorder=3)
     _mark_centroids(ax, centroids)
     plane.frame(ax, limits, names, title)
+    ax.set_aspect("equal")  # or the right angle would not look like one
     return fig

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from kernellab.plots import style
@@ -31,6 +32,9 @@ def curves(
         ax.plot(x, values, label=style.literal(name), **look)  # type: ignore[arg-type]
     if logx:
         ax.set_xscale("log")
+        if np.ptp(np.log10(x)) < 2.5:  # the powers of ten alone would leave too few labels
+            ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            ax.xaxis.set_minor_formatter(NullFormatter())
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     style.label(ax, xlabel, ylabel, title)
     ax.legend(fontsize=9)
@@ -54,7 +58,8 @@ def histograms(
     edges = np.histogram_bin_edges(np.concatenate([np.ravel(s) for s in samples.values()]), 60)
     for index, (name, values) in enumerate(samples.items()):
         counts, color = np.histogram(values, edges)[0], style.color(index)
-        ax.stairs(counts, edges, fill=True, color=color, alpha=0.55, label=style.literal(name))
+        look = {"facecolor": to_rgba(color, 0.3), "edgecolor": color, "linewidth": 1.3}
+        ax.stairs(counts, edges, fill=True, label=style.literal(name), **look)
     for index, (name, value) in enumerate((marks or {}).items()):
         dashes = DASHES[index % len(DASHES)]
         ax.axvline(value, color=style.INK, linestyle=dashes, label=style.literal(name))

@@ -66,7 +66,7 @@ def supported_street(
     street(X, y, w, b, title=title, ax=ax)
     plane.circle(ax, X[support], "_support vectors")
     if forces:
-        pushes = -0.8 * np.outer(beta / alpha.max(), w / (w @ w))
+        pushes = -1.5 * np.outer(beta / alpha.max(), w / (w @ w))
         arrow = {"arrowstyle": "-|>", "color": style.RED, "lw": 1.8, "shrinkA": 0, "shrinkB": 0}
         for x, push in zip(X[support], pushes[support], strict=True):
             ax.annotate("", xy=x + push, xytext=x, arrowprops=arrow)

@@ -30,6 +30,10 @@ def test_the_bisector_is_equally_far_from_both_centroids():
     assert ax.get_xlabel() == "p"
 
 
+def test_a_bisector_keeps_its_right_angle_on_long_thin_data():
+    assert plots.bisector([[0, 0], [9, 1]], [0, 1]).axes[0].get_aspect() == 1
+
+
 def test_a_bisector_needs_two_classes():
     with pytest.raises(ValueError, match="two classes, not 3"):
         plots.bisector(np.eye(3, 2), [0, 1, 2])
