@@ -1,6 +1,7 @@
 """Plain charts of named series: curves and histograms."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -58,7 +59,7 @@ def histograms(
     edges = np.histogram_bin_edges(np.concatenate([np.ravel(s) for s in samples.values()]), 60)
     for index, (name, values) in enumerate(samples.items()):
         counts, color = np.histogram(values, edges)[0], style.color(index)
-        look = {"facecolor": to_rgba(color, 0.3), "edgecolor": color, "linewidth": 1.3}
+        look: dict[str, Any] = {"facecolor": to_rgba(color, 0.3), "edgecolor": color, "lw": 1.3}
         ax.stairs(counts, edges, fill=True, label=style.literal(name), **look)
     for index, (name, value) in enumerate((marks or {}).items()):
         dashes = DASHES[index % len(DASHES)]

@@ -19,3 +19,8 @@ def test_histograms_share_their_bins_and_lose_no_value():
     assert (a.values[0], a.values.sum(), b.values[-1]) == (2, 3, 1)
     assert_allclose(ax.lines[0].get_xdata(), 9)
     assert ax.get_xlim()[1] >= 9
+
+
+def test_a_short_logarithmic_axis_is_labelled_between_the_powers_of_ten():
+    (ax,) = plots.curves([0.5, 10], {"a": [3, 4]}, "x", "y", logx=True).axes
+    assert {"0.5", "1", "2", "5", "10"} <= {label.get_text() for label in ax.get_xticklabels()}
