@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from kernellab.plots import style
-
-_DASHES = ("-", "--", "-.", ":")
+from kernellab.plots.charts import DASHES
 
 
 def side_by_side(
@@ -48,9 +47,9 @@ def function_graphs(
     named = isinstance(curves, Mapping)
     if not named:
         curves = {f"_{i}": column for i, column in enumerate(np.atleast_2d(np.transpose(curves)))}
-    fig, ax = style.axes_for(ax, size=(6.0, 3.3))
+    fig, ax = style.axes_for(ax, size=(7.0, 3.3))
     for index, (name, values) in enumerate(curves.items()):
-        dashes = _DASHES[index % len(_DASHES)] if named else "-"
+        dashes = DASHES[index % len(DASHES)] if named else "-"
         ax.plot(x, values, color=style.color(index), linestyle=dashes, label=name)
     for name, place in (marks or {}).items():
         ax.axvline(place, color=style.INK, linewidth=1, linestyle=":", label=name)
@@ -61,6 +60,7 @@ def function_graphs(
     elif ax.dataLim.y0 < 0 < ax.dataLim.y1:
         ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=1)
     if named or marks:
-        ax.legend(fontsize=8)
+        beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+        ax.legend(fontsize=9, **(beside if fig else {}))
     style.label(ax, *labels, title)
     return fig

@@ -14,35 +14,51 @@ from kernellab.plots.contours import Field
 
 
 def feature_clouds(
-    clouds: Mapping[str, tuple[Any, Any]],
+    maps: Mapping[str, Any],
+    X: Objects,
+    y: Any,
     *,
     level: float | None = None,
-    view: tuple[float, float] = (14, -60),
+    view: tuple[float, float] = (10, -75),
 ) -> Figure:
-    """Draw labelled points with three features, a panel for each named pair ``(Phi, y)``.
+    """Draw labelled points of the plane after each named map into three dimensions.
 
-    `level` adds a horizontal plane at that height. `view` is the elevation and the azimuth.
+    A map is a function of a matrix of points, and then a net shows what becomes of the plane
+    itself; or it is the finished matrix of features. `level` adds a horizontal plane at that
+    height. `view` is the elevation and the azimuth.
     """
-    size = (4.6 * len(clouds), 4.0)
-    fig, axes = style.figure(len(clouds), size=size, squeeze=False, subplot_kw={"projection": "3d"})
-    for ax, (title, (features, y)) in zip(axes.flat, clouds.items(), strict=True):
-        Phi = np.asarray(features, dtype=float)
-        if Phi.ndim != 2 or Phi.shape[1] != 3:
-            raise ValueError(f"Each point needs 3 features, but the shape is {Phi.shape}.")
-        labels = plane.as_labels(y, len(Phi))
+    vectors = plane.as_plane(X)
+    labels = plane.as_labels(y, len(vectors))
+    size = (5.8, 4.8) if len(maps) == 1 else (4.8 * len(maps), 4.0)
+    fig, axes = style.figure(len(maps), size=size, squeeze=False, subplot_kw={"projection": "3d"})
+    for ax, (title, phi) in zip(axes.flat, maps.items(), strict=True):
+        Phi = np.asarray(phi(vectors) if callable(phi) else phi, dtype=float)
+        if Phi.shape != (len(vectors), 3):
+            raise ValueError(f"Each point needs 3 features, but their shape is {Phi.shape}.")
         for index, name in enumerate(np.unique(labels)):
             look = {"color": style.color(index), "markeredgecolor": "white", "mew": 0.4, "ms": 5}
-            ax.plot(*Phi[labels == name].T, style.marker(index), **look)
+            ax.plot(*Phi[labels == name].T, style.marker(index), zorder=3, **look)
+        if callable(phi):
+            net = _polar_net(phi, np.linalg.norm(vectors, axis=1).max())
+            ax.plot_wireframe(*net, rstride=2, cstride=2, color=style.GREY, linewidth=0.4)
         if level is not None:
             corners = np.meshgrid(*np.transpose([Phi.min(axis=0), Phi.max(axis=0)])[:2])
-            ax.plot_surface(*corners, np.full((2, 2), level), color=style.GREY, alpha=0.25)
+            ax.plot_surface(*corners, np.full((2, 2), level), color=style.GREEN, alpha=0.25)
         ax.view_init(*view)
-        ax.set_box_aspect((1, 1, 0.85), zoom=0.88)
-        ax.locator_params(nbins=4)
+        ax.set_aspect("equal")
+        ax.grid(False)
+        ax.locator_params(nbins=3)
         ax.tick_params(pad=0)
-        ax.set_zlabel("φ₃")
-        style.label(ax, "φ₁", "φ₂", title)
+        ax.set(xlabel="φ₁", ylabel="φ₂", zlabel="φ₃")
+        ax.set_title(title, fontsize=10.5, y=0.96)
     return fig
+
+
+def _polar_net(phi: Callable[[Floats], Any], reach: float) -> Floats:
+    """The three features at each crossing of circles and spokes around the origin."""
+    disc = np.outer(np.linspace(0, reach, 13), np.exp(1j * np.linspace(0, 2 * np.pi, 49)))
+    features = phi(np.column_stack([disc.real.ravel(), disc.imag.ravel()]))
+    return np.transpose(features).reshape(3, *disc.shape)
 
 
 def feature_line(
@@ -113,6 +129,7 @@ def named_points(
     names: Sequence[Any],
     y: Any = None,
     *,
+    labels: tuple[str, str] = ("φ₁", "φ₂"),
     title: str | None = None,
     ax: Axes | None = None,
 ) -> Figure | None:
@@ -122,5 +139,5 @@ def named_points(
     plane.points(at, y, limits=plane.limits_around(at, 0.2), legend=False, ax=ax)
     for name, place in zip(names, at, strict=True):
         ax.annotate(style.literal(name), place, (5, 2), textcoords="offset points", fontsize=9)
-    style.label(ax, "first feature shown", "second feature shown", title)
+    style.label(ax, *labels, title)
     return fig

@@ -31,7 +31,8 @@ def witness_weights(
         (weights > 0, style.BLUE, "o", "positive weight"),
         (weights < 0, style.RED, "s", "negative weight"),
     ]:
-        ax.scatter(*at[chosen].T, s=areas[chosen], color=color, marker=marker, label=name)
+        across, up = at[chosen].T
+        ax.scatter(across, up, s=areas[chosen], color=color, marker=marker, label=name)
     ax.legend(fontsize=8, markerscale=0.6, loc="upper left", bbox_to_anchor=(1, 1))
     plane.frame(ax, plane.limits_around(at), title=title)
     return fig
