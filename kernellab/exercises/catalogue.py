@@ -1,0 +1,66 @@
+"""The list of assignments and exercises, from which all marks come."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+
+from kernellab.exercises import checks
+from kernellab.exercises.calling import MACHINES, Ban
+from kernellab.exercises.trial import Trial
+
+Check = Callable[[Trial], None]
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A function that the student writes. Answered notebooks hold its id, which never changes."""
+
+    chapter: str
+    name: str
+    points: int
+    without: tuple[Ban, ...]
+    check: Check
+
+    @property
+    def id(self) -> str:
+        return f"{self.chapter}.{self.name}"
+
+
+@dataclass
+class Assignment:
+    """The exercises of one chapter. `stem` is the chapter's file name, less ``.ipynb``."""
+
+    stem: str
+    exercises: list[Exercise] = field(default_factory=list)
+
+    def exercise(
+        self, points: int, without: tuple[Ban, ...] = MACHINES
+    ) -> Callable[[Check], Check]:
+        """Register a check, which has the name of the function that the student writes.
+
+        `without` lists the modules (by name) and the functions that the answer may not call.
+        """
+
+        def register(check: Check) -> Check:
+            chapter = self.stem.partition("-")[0]
+            self.exercises.append(Exercise(chapter, check.__name__, points, without, check))
+            return check
+
+        return register
+
+
+@cache
+def assignments() -> dict[str, Assignment]:
+    """Every assignment, by stem, in the order of the chapters."""
+    names = sorted(module.name for module in pkgutil.iter_modules(checks.__path__))
+    modules = (importlib.import_module(f"{checks.__name__}.{name}") for name in names)
+    return {module.ASSIGNMENT.stem: module.ASSIGNMENT for module in modules}
+
+
+def exercises() -> dict[str, Exercise]:
+    """Every exercise, by id."""
+    return {each.id: each for sheet in assignments().values() for each in sheet.exercises}

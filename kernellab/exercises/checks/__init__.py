@@ -1,0 +1,1 @@
+"""One module for each assignment, named chNN_topic.py and defining ``ASSIGNMENT``."""

@@ -1,0 +1,61 @@
+"""The marks of one notebook on the visible tests."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from kernellab.exercises.catalogue import Exercise
+from kernellab.exercises.marking import notebooks
+from kernellab.exercises.marking.running import error_of, run_notebook
+from kernellab.exercises.marking.session import CRASHED, TIMED_OUT
+
+SOLVED, NOT_ATTEMPTED, WRONG, ERROR = "solved", "not attempted", "wrong", "error"
+STALLS = {TIMED_OUT: "timed out", CRASHED: "crashed"}
+
+
+@dataclass(frozen=True)
+class Mark:
+    exercise: Exercise
+    status: str
+    note: str = ""
+
+    @property
+    def points(self) -> int:
+        return self.exercise.points if self.status == SOLVED else 0
+
+
+class Submission:
+    """A notebook and the assignment that it answers. The file is only ever read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.notebook = path, notebooks.read(path)
+        self.assignment = notebooks.identify(self.notebook, path)
+        self.is_started = notebooks.is_started(self.notebook, self.assignment)
+
+    def mark(self, timeout: float) -> list[Mark]:
+        exercises = self.assignment.exercises
+        if not self.is_started:
+            return [Mark(exercise, NOT_ATTEMPTED) for exercise in exercises]
+        tests = [notebooks.visible_test(exercise) for exercise in exercises]
+        notebooks.restore_tests(self.notebook, tests)
+        run_notebook(self.notebook, self.path.absolute().parent, timeout)
+        return [self._read_mark(*each) for each in zip(exercises, tests, strict=True)]
+
+    def _read_mark(self, exercise: Exercise, test: NotebookNode) -> Mark:
+        error = error_of(test)
+        if error is None:
+            return Mark(exercise, SOLVED)
+        if error.ename in STALLS:
+            return Mark(exercise, STALLS[error.ename], error.evalue)
+        if error.ename != "NotAttempted":
+            problem, *rest = error.evalue.removeprefix(f"{exercise.id}: not solved. ").split("\n\n")
+            hints = [part for part in rest[-1:] if part.startswith("Hint: ")]
+            return Mark(exercise, WRONG, " ".join([problem, *hints]))
+        # The answer may be there, in a cell that did not run.
+        for cell in self.notebook.cells:
+            if (failure := error_of(cell)) and notebooks.defines(cell.source, exercise.name):
+                note = f"Its cell failed. {failure.ename}: {failure.evalue}"
+                return Mark(exercise, STALLS.get(failure.ename, ERROR), note)
+        _, found, _ = error.evalue.partition(" needs it.")
+        return Mark(exercise, NOT_ATTEMPTED, "It calls an unwritten answer." if found else "")

@@ -1,0 +1,161 @@
+"""Reading a notebook as it was handed in, and putting the course's own tests back into it."""
+
+import ast
+import json
+import re
+from pathlib import Path
+
+from nbformat import NotebookNode, from_dict, v4
+
+from kernellab.exercises.catalogue import Assignment, Exercise, assignments
+
+#: Recorded in each notebook as ``metadata.kernellab.format``. Older formats stay readable.
+FORMAT = 1
+CHECK_CALL = re.compile(r"""^check\(\s*["'](\d+\.\w+)["'][^()\n]*\)[ ;]*(?:#.*)?$""", re.MULTILINE)
+NEW_CELL = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell, "raw": v4.new_raw_cell}
+
+
+class NotebookError(Exception):
+    """A file that cannot be marked. The message names it."""
+
+
+class NotCoursework(NotebookError):
+    """A sound notebook that is none of the assignments."""
+
+
+def read(path: Path) -> NotebookNode:
+    """The notebook's cells, without outputs, and without what other editors have added."""
+    try:
+        saved = json.loads(path.read_bytes())
+    except OSError as error:
+        raise NotebookError(f"{path} cannot be read: {error.strerror}.") from error
+    except ValueError as error:
+        raise NotebookError(
+            f"{path} is damaged, or is not a notebook ({error}). Look for git's conflict "
+            "markers in it, or save it again from Jupyter as an .ipynb file."
+        ) from error
+    try:
+        notebook = v4.new_notebook()
+        notebook.cells = [_clean_cell(cell) for cell in saved["cells"]]
+        kept = {"kernellab", "kernelspec"} & (saved.get("metadata") or {}).keys()
+        notebook.metadata = from_dict({key: dict(saved["metadata"][key]) for key in kept})
+        newer = notebook.metadata.get("kernellab", {}).get("format", FORMAT) > FORMAT
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise NotebookError(
+            f"{path} is damaged: its cells or metadata are not those of a notebook. Save it "
+            "again from Jupyter."
+        ) from error
+    if newer:
+        raise NotebookError(f"{path} comes from a newer kernellab. Upgrade kernellab to mark it.")
+    return notebook
+
+
+def _clean_cell(saved: dict) -> NotebookNode:
+    cell = NEW_CELL[saved["cell_type"]]("".join(saved["source"]).replace("\r\n", "\n"))
+    if nbgrader := (saved.get("metadata") or {}).get("nbgrader"):
+        cell.metadata.nbgrader = from_dict(dict(nbgrader))
+    if cell.cell_type == "markdown" and saved.get("attachments"):
+        cell.attachments = from_dict(saved["attachments"])
+    return cell
+
+
+def code_of(notebook: NotebookNode) -> list[str]:
+    return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def defines(source: str, name: str) -> bool:
+    """Whether a cell seems to define `name`. It need not be valid Python."""
+    pattern = rf"^\s*(def\s+{name}\b|{name}\s*=|from\s.*\simport\s.*\b{name}\b)"
+    return re.search(pattern, source, re.MULTILINE) is not None
+
+
+def is_stub(source: str) -> bool:
+    """Whether a cell holds only imports, and functions that are still as they were released."""
+    try:
+        statements = ast.parse(source).body
+    except (SyntaxError, ValueError):
+        return False
+    rest = [each for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)]
+    return bool(rest) and all(
+        isinstance(each, ast.FunctionDef)
+        and [ast.unparse(line) for line in each.body[bool(ast.get_docstring(each)) :]]
+        == ["raise NotImplementedError()"]
+        for each in rest
+    )
+
+
+def identify(notebook: NotebookNode, path: Path) -> Assignment:
+    """Tell the assignment from its checks, else its metadata, file name or functions."""
+    code = "\n".join(code_of(notebook))
+    checked = set(CHECK_CALL.findall(code))
+    recorded = notebook.metadata.get("kernellab", {}).get("assignment")
+
+    def evidence(assignment: Assignment) -> tuple[int, bool, bool]:
+        defined = sum(defines(code, each.name) for each in assignment.exercises)
+        return (
+            sum(each.id in checked for each in assignment.exercises),
+            assignment.stem == recorded or (assignment.stem in path.stem and defined > 0),
+            defined > len(assignment.exercises) / 2,
+        )
+
+    best = max(assignments().values(), key=evidence)
+    if any(evidence(best)):
+        return best
+    if recorded or checked:
+        raise NotebookError(f"{path} is an assignment that this kernellab lacks. Upgrade it.")
+    raise NotCoursework(f"{path} is not a kernellab assignment: it has none of the exercises.")
+
+
+def is_started(notebook: NotebookNode, assignment: Assignment) -> bool:
+    """Whether the student may have answered anything."""
+    code = code_of(notebook)
+    written = "\n".join(source for source in code if not is_stub(source))
+    return (
+        not any(map(is_stub, code))
+        or any(defines(written, each.name) for each in assignment.exercises)
+        or re.search(r"^\s*(%run\s|from\s.*\simport\s+\*)", written, re.MULTILINE) is not None
+    )
+
+
+def grade_id(exercise_id: str) -> str:
+    """nbgrader's name for an exercise's visible test."""
+    return f"check-{exercise_id.partition('.')[2]}"
+
+
+def new_test(name: str, source: str, points: float) -> NotebookNode:
+    """A test cell in nbgrader's format."""
+    flags = {"grade": True, "locked": True, "solution": False, "task": False}
+    nbgrader = {"grade_id": name, "points": points, "schema_version": 3, **flags}
+    return v4.new_code_cell(source, metadata=from_dict({"nbgrader": nbgrader}))
+
+
+def visible_test(exercise: Exercise) -> NotebookNode:
+    return new_test(grade_id(exercise.id), f'check("{exercise.id}")', exercise.points)
+
+
+def is_test(cell: NotebookNode) -> bool:
+    nbgrader = cell.metadata.get("nbgrader", {})
+    return cell.cell_type == "code" and bool(nbgrader.get("grade")) and not nbgrader.get("solution")
+
+
+def restore_tests(notebook: NotebookNode, tests: list[NotebookNode]) -> None:
+    """Make `tests` the notebook's only tests, each where the student last had it, else last.
+
+    Any other code in the student's test cells is kept, as ordinary cells that earn nothing.
+    """
+    places = {}
+    for place, cell in enumerate(notebook.cells):
+        if cell.cell_type != "code":
+            continue
+        if is_test(cell):
+            places[cell.metadata.pop("nbgrader").get("grade_id")] = place
+        places |= {grade_id(found): place for found in CHECK_CALL.findall(cell.source)}
+        cell.source = CHECK_CALL.sub("", cell.source)
+
+    cells = []
+    for place, cell in enumerate(notebook.cells):
+        here = [test for test in tests if places.get(test.metadata.nbgrader.grade_id) == place]
+        if not any(cell.source.strip() in test.source for test in here):
+            cells.append(cell)
+        cells += here
+    notebook.cells = cells + [t for t in tests if t.metadata.nbgrader.grade_id not in places]

@@ -1,0 +1,114 @@
+"""The notebooks: their form, and that the release is what nbgrader makes of the source."""
+
+import ast
+import json
+import re
+import shutil
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from kernellab import course
+from kernellab.exercises.catalogue import assignments
+from kernellab.exercises.marking import notebooks
+from kernellab.exercises.marking.marks import Submission
+from kernellab.exercises.marking.session import IMPORTS
+
+ROOT = Path(__file__).parents[2]
+COURSEWORK = ROOT / "coursework"
+each_assignment = pytest.mark.parametrize("stem", assignments())
+
+
+def path_of(stem, folder):
+    return COURSEWORK / folder / stem / f"{stem}.ipynb"
+
+
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    root = tmp_path_factory.mktemp("coursework")
+    shutil.copytree(COURSEWORK / "source", root / "source")
+    config = Config({"SaveCells": {"enabled": False}, "GenerateAssignment": {"no_database": True}})
+    GenerateAssignment(CourseDirectory(root=str(root), assignment_id="*"), config=config).start()
+    return root / "release"
+
+
+@each_assignment
+def test_the_release_is_not_stale(stem, generated):
+    fresh = generated / stem / f"{stem}.ipynb"
+    assert json.loads(path_of(stem, "release").read_bytes()) == json.loads(fresh.read_bytes()), (
+        f"In coursework/, run: nbgrader generate_assignment {stem} --force --no-db"
+    )
+
+
+@pytest.mark.parametrize("folder", ["source", "release"])
+def test_notebooks_and_checks_come_in_pairs(folder):
+    found = sorted((COURSEWORK / folder).glob("*/*.ipynb"))
+    assert found == [path_of(stem, folder) for stem in assignments()]
+
+
+@each_assignment
+def test_the_source_agrees_with_the_catalogue(stem):
+    notebook = nbformat.read(path_of(stem, "source"), 4)
+    exercises = assignments()[stem].exercises
+    assert 3 <= len(exercises) <= 5
+    assert notebook.metadata.kernellab == {"assignment": stem, "format": notebooks.FORMAT}
+    assert notebooks.code_of(notebook)[0] == IMPORTS
+    cells = {c.metadata.nbgrader.grade_id: c for c in notebook.cells if "nbgrader" in c.metadata}
+    kinds = ("answer", "check", "hidden")
+    assert list(cells) == [f"{kind}-{each.name}" for each in exercises for kind in kinds]
+    for exercise in exercises:
+        expected, check = notebooks.visible_test(exercise), cells[f"check-{exercise.name}"]
+        assert check.source == expected.source
+        assert check.metadata.nbgrader == expected.metadata.nbgrader
+        assert check.metadata.tags == ["raises-exception"]  # or "Run All" stops at the first stub
+
+
+@each_assignment
+def test_the_release_is_valid_python_with_only_stubs_and_no_hidden_tests(stem):
+    submission = Submission(path_of(stem, "release"))
+    assert submission.assignment.stem == stem
+    assert not submission.is_started
+    assert Submission(path_of(stem, "source")).is_started
+    for cell in submission.notebook.cells:
+        name = cell.metadata.get("nbgrader", {}).get("grade_id", "")
+        if cell.cell_type == "code":
+            statements = ast.parse(cell.source).body
+            assert not (name.startswith("hidden-") and statements)
+            assert notebooks.is_stub(cell.source) == name.startswith("answer-")
+
+
+@each_assignment
+def test_the_package_holds_no_line_of_a_solution(stem):
+    package = "\n".join(
+        path.read_text(encoding="utf-8") for path in (ROOT / "kernellab/exercises").rglob("*.py")
+    )
+    source = "\n".join(notebooks.code_of(notebooks.read(path_of(stem, "source"))))
+    solutions = re.findall(r"### BEGIN SOLUTION(.*?)### END SOLUTION", source, re.DOTALL)
+    lines = [line.strip() for solution in solutions for line in solution.splitlines()]
+    assert [x for x in lines if len(x) > 40 and "import " not in x and x in package] == []
+
+
+def test_every_published_exercise_keeps_its_id_and_its_arguments():
+    current = {
+        f"{stem[:2]}.{call}"
+        for stem in assignments()
+        for source in notebooks.code_of(notebooks.read(path_of(stem, "release")))
+        for call in re.findall(r"^def (.*):$", source, re.MULTILINE)
+    }
+    published = (Path(__file__).parent / "frozen/exercises.txt").read_text().splitlines()
+    assert published and set(published) <= current
+
+
+def test_upgrading_the_course_keeps_a_student_s_answers(tmp_path):
+    course.copy_course(ROOT, tmp_path)
+    answered, removed = sorted(tmp_path.glob("coursework/release/*/*.ipynb"))[:2]
+    answers = path_of(answered.stem, "source").read_bytes()
+    answered.write_bytes(answers)
+    removed.unlink()
+    course.copy_course(ROOT, tmp_path)
+    assert answered.read_bytes() == answers
+    assert removed.exists()

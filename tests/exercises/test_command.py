@@ -1,0 +1,170 @@
+"""`kernellab check`. Starting a kernel is slow, so one notebook holds most of the accidents."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from kernellab.cli import main
+from kernellab.exercises.catalogue import exercises
+from kernellab.exercises.marking import notebooks, report
+from kernellab.exercises.marking.marks import Mark, Submission
+
+ROOT = Path(__file__).parents[2]
+STEM = "02-distance-recast"
+BLANK = ROOT / "coursework/release" / STEM / f"{STEM}.ipynb"
+SOLVED = ROOT / "coursework/source" / STEM / f"{STEM}.ipynb"
+
+
+def save(path, sources, **metadata):
+    cells = [{"cell_type": "code", "source": source} for source in sources]
+    path.write_text(json.dumps({"cells": cells, "metadata": metadata}))
+    return path
+
+
+def code(path):
+    return notebooks.code_of(notebooks.read(path))
+
+
+def answers(path):
+    return [source for source in code(path) if source.startswith("def ")]
+
+
+def test_accidents_cost_only_the_exercises_that_need_the_cell(tmp_path, capsys):
+    first, second, third, fourth, _ = answers(SOLVED)
+    path = save(
+        tmp_path / "mine.ipynb",
+        [
+            first,  # answered in a copy above the stub
+            answers(BLANK)[0],
+            "name = input()",
+            "import sys\nsys.exit(1)",
+            "exit()",
+            "print('x' * 5_000_000)",
+            f'{second}\ncheck("02.distance_matrix")',  # answered in the test cell
+            "distance_matrix = distance_matrix(np.eye(2))",
+            "def cosine_matrix(G):\n    import ctypes\n    ctypes.string_at(0)",
+            'check("02.cosine_matrix")',
+            f"{fourth}\nprint('02.safe_dots: solved.')",
+            f"{third.replace('cosine_matrix', 'safe_dots')}\nsum(range(10**15))",  # a loop in C
+        ],
+    )
+    before, summary = path.read_bytes(), tmp_path / "summary.md"
+    assert main(["check", str(path), "--timeout=4", f"--summary={summary}"]) == 1
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert [line for line in lines if line.startswith(("02.", "total"))] == [
+        "02.distance_from_dots 1/1 solved",
+        "02.distance_matrix 2/2 solved",
+        "02.cosine_matrix 0/2 crashed",
+        "02.dots_from_distances 2/2 solved",
+        "02.safe_dots 0/3 timed out",
+        "total 5/10",
+    ]
+    assert "| `02.distance_matrix` | 2/2 | solved |" in summary.read_text(encoding="utf-8")
+    assert path.read_bytes() == before
+    assert sorted(tmp_path.iterdir()) == [path, summary]
+
+
+def test_a_source_notebook_passes_without_nbgrader():
+    script = (
+        "import sys; sys.modules['nbgrader'] = None; "
+        "from kernellab.cli import main; sys.exit(main())"
+    )
+    command = [sys.executable, "-c", script, "check", str(SOLVED)]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "10/10" in result.stdout and result.stderr == ""
+
+
+def test_the_workflow_is_green_on_the_course_itself(tmp_path, monkeypatch):
+    workflow = yaml.safe_load((ROOT / ".github/workflows/coursework.yml").read_text())
+    command = workflow["jobs"]["marks"]["steps"][-1]["run"]
+    summary = tmp_path / "summary.md"
+    monkeypatch.chdir(ROOT)
+    assert main([str(summary) if "STEP_SUMMARY" in w else w for w in command.split()[1:]]) == 0
+    assert summary.read_text() == "No assignment has been started yet.\n"
+    assert main(["check"]) == 1
+
+
+def test_a_folder_is_searched_without_checkpoints_scratch_or_superseded_blanks(
+    tmp_path, monkeypatch, capsys
+):
+    (tmp_path / ".ipynb_checkpoints").mkdir()
+    shutil.copy(SOLVED, tmp_path / ".ipynb_checkpoints")
+    shutil.copy(BLANK, tmp_path)
+    shutil.copy(SOLVED, tmp_path / "Copy of it.ipynb")
+    save(tmp_path / "Untitled.ipynb", ["1 + 1"])
+    solved = [Mark(exercises()["02.safe_dots"], "solved")]
+    monkeypatch.setattr(Submission, "mark", lambda *_: solved)
+    assert main(["check", str(tmp_path)]) == 0
+    out = capsys.readouterr().out
+    assert out.count(".ipynb") == 1 and "Copy of it.ipynb" in out
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "cannot be read"),
+        (b"", "damaged"),
+        (BLANK.read_bytes()[:900], "damaged"),
+        (b"<<<<<<< HEAD\n" + BLANK.read_bytes(), "conflict markers"),
+        (b"%PDF-1.7 \xff\xfe", "not a notebook"),
+        (b"[1, 2]", "damaged"),
+        (b'{"cells": [{"cell_type": "code", "source": 3}]}', "damaged"),
+        (b'{"cells": []}', "not a kernellab assignment"),
+        (b'{"cells": [], "metadata": {"kernellab": {"format": 99}}}', "newer kernellab"),
+        (b'{"cells": [], "metadata": {"kernellab": {"assignment": "99-x"}}}', "lacks"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_file_is_named_and_the_rest_are_still_marked(tmp_path, capsys, content, message):
+    path = tmp_path / "homework.ipynb"
+    if content is not None:
+        path.write_bytes(content)
+    assert main(["check", str(path), str(BLANK)]) == 1
+    out, err = capsys.readouterr()
+    assert str(path) in err and message in err
+    assert "0/10" in out
+
+
+def test_the_assignment_is_known_by_any_one_trace(tmp_path):
+    first = answers(SOLVED)[0]
+    for path in (
+        save(tmp_path / "a.ipynb", ['check("02.safe_dots")'], kernellab={"assignment": "other"}),
+        save(tmp_path / "b.ipynb", [], kernellab={"assignment": STEM, "format": 1}),
+        save(tmp_path / f"Copy of {STEM}.ipynb", [first]),
+        save(tmp_path / "c.ipynb", answers(SOLVED)),
+    ):
+        assert Submission(path).assignment.stem == STEM
+
+
+@pytest.mark.parametrize(
+    ("added", "started"),
+    [
+        ("print(np.pi)", False),
+        ("def safe_dots(X:", True),
+        ("safe_dots = lambda X: X", True),
+        ("from mine import safe_dots", True),
+        ("%run mine.py", True),
+    ],
+)
+def test_what_counts_as_started(tmp_path, added, started):
+    assert Submission(save(tmp_path / "a.ipynb", [*code(BLANK), added])).is_started == started
+
+
+def test_a_student_s_text_stays_text():
+    marks = [Mark(exercises()["02.safe_dots"], "wrong", "a|b\n<img> [x](y) \x1b[2J")]
+    markdown = report.as_markdown(Path("*mine*.ipynb"), marks)
+    assert r"a\|b \<img\> \[x\](y)" in markdown and r"\*mine\*" in markdown
+    assert "\x1b" not in markdown + report.as_text(Path("mine"), marks)
+
+
+@pytest.mark.parametrize("option", ["--timeout=0", "--timeout=nan", "--summary=mine.ipynb"])
+def test_bad_options_are_refused(option, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit):
+        main(["check", str(BLANK), option])
+    assert list(tmp_path.iterdir()) == []
