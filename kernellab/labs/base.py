@@ -81,7 +81,7 @@ class Lab:
 
     # What a lab defines
 
-    def draw(self, *axes: Any, **_: Any) -> str:
+    def draw(self, *axes: Any, **_: Any) -> str:  # this signature lets a subclass name its axes
         """Draw the present state on empty axes, one for each panel, and return a caption."""
         raise NotImplementedError(f"{type(self).__name__} must define draw.")
 

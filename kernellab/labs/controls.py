@@ -61,7 +61,7 @@ class KernelMenu:
         self._own = {"yours": start} if name == "yours" else {}
         self.controls = {
             "kernel": menu("Kernel", [*self._own, *dict(spelled)], name),
-            "sigma": slider("Width σ", [unit * width for width in WIDTHS], sigma),
+            "sigma": slider("Width σ", [float(f"{unit * w:g}") for w in WIDTHS], sigma),
             "degree": slider("Degree", range(1, 7), degree),
         }
 

@@ -73,14 +73,14 @@ class Playground(PointsLab):
                 raise ValueError("There are labels y, but no points X.")
             X, y = kl.datasets.make_moons(60)
         self._machine = None if machine is None else clone(machine)
-        first = self._machine if machine is not None else kl.SVC()
+        first: Any = self._machine if machine is not None else kl.SVC()
         if machine is not None and y is None and (is_classifier(first) or is_regressor(first)):
             raise ValueError(f"{type(machine).__name__} learns from labels: pass y as well as X.")
         points = Points(X, y, classes=[] if is_regressor(first) else None)
         parameters, sliders = first.get_params(), dict(sliders or {})
         if sliders and (machine is None or sliders.keys() - parameters.keys()):
             raise ValueError(
-                f"sliders must name parameters of a given machine: {list(parameters)}."
+                f"sliders must name parameters of a given machine, not {list(sliders)}."
             )
         if kernel is not None and "kernel" not in parameters:
             raise ValueError(f"{type(machine).__name__} has no kernel parameter to set.")

@@ -64,10 +64,9 @@ class Panel:
         if key in self._backgrounds:
             pixels, position = self._backgrounds.pop(key)
             self.canvas.restore_region(pixels)
-            self.ax.set_position(position)
-            self.ax.set_in_layout(True)
-            self.ax.apply_aspect()
+            self._place(position)
         else:
+            self._place((0.1, 0.1, 0.8, 0.8))  # or the layout would depend on the frames before
             for artist in data:
                 artist.set_visible(False)
             self.canvas.draw()
@@ -79,6 +78,11 @@ class Panel:
         if len(self._backgrounds) > REMEMBERED_BACKGROUNDS:
             del self._backgrounds[next(iter(self._backgrounds))]
 
+    def _place(self, position: Any) -> None:
+        self.ax.set_position(position)
+        self.ax.set_in_layout(True)
+        self.ax.apply_aspect()
+
     def render(self) -> bytes:
         """Draw the frame, and return it as a JPEG, which is many times quicker to make than PNG."""
         if len(self.figure.axes) > 1:  # a colour bar changes with the data, so nothing can be kept
@@ -89,10 +93,11 @@ class Panel:
             for artist in sorted(data, key=lambda artist: artist.get_zorder()):
                 self.ax.draw_artist(artist)
         buffer = io.BytesIO()
-        self._pixels("RGBX").save(buffer, "jpeg", quality=92, subsampling=0)
+        self.pixels("RGBX").save(buffer, "jpeg", quality=92, subsampling=0)
         return buffer.getvalue()
 
-    def _pixels(self, mode: str) -> Image.Image:
+    def pixels(self, mode: str) -> Image.Image:
+        """The last frame, without a copy."""
         pixels: Any = self.canvas.buffer_rgba()
         return Image.frombuffer(mode, self.canvas.get_width_height(), pixels, "raw", mode, 0, 1)
 
@@ -109,7 +114,7 @@ def still(panels: Sequence[Panel], text: str) -> Image.Image:
     lines = [part for line in text.splitlines() for part in textwrap.wrap(line, columns)]
     sheet = Image.new("RGB", (width * len(panels), height + 18 * len(lines) + 6), "white")
     for index, panel in enumerate(panels):
-        sheet.paste(panel._pixels("RGBA"), (index * width, 0))
+        sheet.paste(panel.pixels("RGBA"), (index * width, 0))
     font = ImageFont.truetype(str(findfont("DejaVu Sans")), 13)
     for row, line in enumerate(lines):
         ImageDraw.Draw(sheet).text((8, height + 2 + 18 * row), line, style.INK, font)

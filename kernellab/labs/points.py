@@ -48,6 +48,8 @@ class Points:
         self.limits = limits or _roomy_limits(at)
         if classes is None:
             classes = [] if labels is None else np.unique(labels)
+            if labels is not None and labels.dtype.kind == "f" and np.any(labels % 1):
+                raise ValueError("y holds measurements, not classes: those need a regressor.")
         self.classes, self.growing = list(classes), growing
         self.restore()
 

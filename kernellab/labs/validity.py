@@ -9,7 +9,7 @@ from kernellab.labs.controls import KernelMenu
 from kernellab.labs.points import Points, PointsLab
 
 # These pass the test even under tanh, so that there is something to hunt for.
-START = [(1.5, 0.0), (0.5, 1.4), (-1.2, 0.9), (-1.2, -0.9), (0.5, -1.4)]
+START = [(1.2, 0.0), (-0.3, 1.0), (-0.5, -0.8)]
 MOST_NUMBERED = 12
 
 

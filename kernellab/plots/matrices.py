@@ -40,7 +40,7 @@ def gram_matrix(
         style.label(ax, "j", "i")
     else:
         texts = [style.literal(name) for name in names]
-        slant = {"rotation": 45, "ha": "right"} if max(map(len, texts)) > 3 else {}
+        slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if max(map(len, texts)) > 3 else {}
         ax.set_xticks(range(len(texts)), texts, **slant)
         ax.set_yticks(range(len(texts)), texts)
     if max(matrix.shape) <= 8 if numbers is None else numbers:

@@ -3,6 +3,7 @@
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -30,6 +31,8 @@ def as_labels(y: Any, count: int) -> np.ndarray:
     labels = np.asarray(y)
     if labels.shape != (count,):
         raise ValueError(f"There are {count} points, but the labels have shape {labels.shape}.")
+    if pd.isna(labels).any():
+        raise ValueError("Some labels are missing. Drop those points, or give them a label.")
     return labels
 
 
@@ -60,16 +63,18 @@ def frame(ax: Axes, limits: Limits, names: Any = None, title: str | None = None)
 
 def scatter(ax: Axes, at: Floats, index: int = 0, **options: Any) -> None:
     """Mark points in the colour and shape of the class with this number."""
-    look = {"color": style.color(index), "marker": style.marker(index), "markersize": 6}
-    edge = {"markeredgecolor": "white", "markeredgewidth": 0.5}
+    look: dict[str, Any] = {"color": style.color(index), "marker": style.marker(index)}
+    look |= {"markersize": 6, "markeredgecolor": "white", "markeredgewidth": 0.5, **options}
+    if look["marker"] in ("^", "v"):  # a triangle fills less of its box
+        look["markersize"] *= 1.2
     # A line without its line is stamped several times faster than `ax.scatter` draws.
-    ax.plot(at[:, 0], at[:, 1], linestyle="none", **(look | edge | options))
+    ax.plot(at[:, 0], at[:, 1], linestyle="none", **look)
 
 
 def circle(ax: Axes, at: Floats, label: str, color: str = style.INK) -> None:
     """Draw a ring around each of these points."""
-    ring = {"markerfacecolor": "none", "markeredgecolor": color, "markeredgewidth": 1.0}
-    scatter(ax, at, marker="o", markersize=11, label=label, **ring)
+    ring: dict[str, Any] = {"markerfacecolor": "none", "markeredgecolor": color}
+    scatter(ax, at, marker="o", markersize=11, markeredgewidth=1, label=label, **ring)
 
 
 def points(

@@ -32,6 +32,14 @@ class Picture(Figure):
         return "<Figure>"
 
     def _ipython_display_(self) -> None:
+        # A cell's last line is shown before its other figures, which would put them out of order.
+        waiting = [plt.figure(number) for number in plt.get_fignums()]
+        for earlier in waiting[: waiting.index(self)] if self in waiting else []:
+            if isinstance(earlier, Picture):
+                earlier._show_once()
+        self._show_once()
+
+    def _show_once(self) -> None:
         buffer = io.BytesIO()
         self.savefig(buffer, format="png", dpi=self.dpi, bbox_inches="tight", facecolor="white")
         display({"text/plain": repr(self), "image/png": compact_png(Image.open(buffer))}, raw=True)

@@ -43,7 +43,7 @@ def decision_surface(
         Z = pd.DataFrame(Z, columns=X.columns)
     machine = getattr(machine, "best_estimator_", machine)
     last = machine[-1] if isinstance(machine, Pipeline) else machine
-    known = getattr(machine, "classes_", None)
+    known: Any = getattr(machine, "classes_", None)
     classes = known if classes is None else classes
     detector = is_outlier_detector(last)
     signed = detector or (hasattr(machine, "decision_function") and np.size(known) == 2)
@@ -67,10 +67,10 @@ def decision_surface(
         y = None if is_regressor(last) else y
     else:
         if known is None:  # a clusterer's numbers have nothing to do with anyone's labels
-            y, classes = machine.predict(X) if y is None else y, None
-        for index, name in enumerate(
-            np.union1d(values, machine.predict(X)) if classes is None else classes
-        ):
+            clusters = machine.predict(X)
+            regions = np.union1d(values, clusters)
+            y, classes = (clusters, regions) if y is None else (y, classes)
+        for index, name in enumerate(regions if known is None else classes):
             region = Field(across, up, values == name)
             region.fill(ax, [0.5, 2], [style.tint(style.color(index), 0.25)])
             region.trace(ax, 0.5, "boundary", linewidth=0.8)
@@ -104,7 +104,9 @@ def _support_vectors(machine: Any, X: Objects, vectors: Floats) -> Floats:
     if not isinstance(machine, Pipeline):
         if hasattr(machine, "support_vectors_") and np.size(machine.support_vectors_):
             return np.asarray(machine.support_vectors_, dtype=float)
-        return vectors[:0]
+        # With a callable kernel, scikit-learn keeps only their positions in the training set.
+        same_size = getattr(machine, "shape_fit_", [0])[0] == len(vectors)
+        return vectors[machine.support_] if same_size else vectors[:0]
     seen = np.asarray(machine[:-1].transform(X) if len(machine) > 1 else X)
     support = {tuple(row) for row in np.asarray(getattr(machine[-1], "support_vectors_", []))}
     return vectors[[tuple(row) in support for row in seen]]
@@ -131,7 +133,8 @@ def decision_surfaces(
     columns = columns or (len(titled) if len(titled) <= 4 else 3)
     fig, axes = style.figure(columns, math.ceil(len(titled) / columns), squeeze=False)
     for index, (ax, (title, machine)) in enumerate(zip(axes.flat, titled, strict=False)):
-        decision_surface(machine, X, y, ax=ax, **{"legend": index == 0, "title": title} | options)
+        defaults: dict[str, Any] = {"legend": index == 0, "title": title}
+        decision_surface(machine, X, y, ax=ax, **defaults | options)
         if index % columns:
             ax.set_ylabel("")
     for ax in axes.flat[len(titled) :]:

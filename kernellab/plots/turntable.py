@@ -41,9 +41,9 @@ def turned_lift(
     fig, ax = style.axes_for(ax)
     for end, name in zip(reach * np.eye(3) @ view, ("x₁", "x₂", "x₃"), strict=True):
         ax.plot(*np.array([-end, end]).T, color=style.GREY, linewidth=0.7, zorder=0)
-        ax.text(*1.1 * end, name, ha="center", va="center")
+        ax.text(1.1 * end[0], 1.1 * end[1], name, ha="center", va="center")
     corners = [(reach * i, reach * j, level) for i, j in [(1, 1), (1, -1), (-1, -1), (-1, 1)]]
-    glass = {"facecolor": (style.GREEN, 0.22), "edgecolor": style.GREEN}
+    glass: dict[str, Any] = {"facecolor": (style.GREEN, 0.22), "edgecolor": style.GREEN}
     ax.add_artist(Polygon(corners @ view, zorder=2, gid="plane", **glass))
     in_front = (space[:, 2] > level) == (tilt >= 0)
     for index, name in enumerate(np.unique(labels) if classes is None else classes):

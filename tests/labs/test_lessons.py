@@ -1,0 +1,94 @@
+"""Each lab shows the right numbers, and what its chapter asks the reader to find is there."""
+
+import numpy as np
+import pytest
+from sklearn import svm
+
+import kernellab as kl
+from kernellab import labs
+
+
+def test_dot_product_in_both_spaces(send):
+    lab = labs.dot_product(kl.Polynomial(2, offset=0))
+    send(lab, "move", 0, (2, 0))
+    send(lab, "move", 1, (1, 1))
+    # φ(x) = (x₁², √2 x₁x₂, x₂²) sends them to (4, 0, 0) and (1, √2, 1).
+    assert lab.caption.splitlines() == [
+        "Input space: dot product 2.00, cosine 0.71, distance 1.41.",
+        "Feature space: dot product 4.00, cosine 0.50, distance 3.46.",
+    ]
+    (gap,) = [line for line in lab._panels[1].ax.lines if line.get_gid() == "distance"]
+    assert np.allclose(gap.get_xydata(), [[4, 0], [1, np.sqrt(3)]])
+
+
+def test_raising_the_rings_separates_them():
+    lab = labs.lift()
+    assert lab.caption.startswith("40 of 80")
+    lab.set(lift=1)
+    assert lab.caption == "The plane separates the classes."
+
+
+def test_tanh_passes_at_first_and_fails_on_two_points_in_line(send):
+    lab = labs.gram()
+    lab.set(kernel="tanh")
+    assert lab.caption.startswith("No eigenvalue")
+    send(lab, "delete", 2)
+    send(lab, "move", 0, (1, 0))
+    send(lab, "move", 1, (2, 0))
+    assert f"{np.linalg.eigvalsh(np.tanh([[3, 5], [5, 9]]))[0]:.3g} is negative" in lab.caption
+
+
+def test_compose_shows_the_formula_and_refuses_a_difference():
+    lab = labs.compose()
+    lab.set(k1="linear", rule="k₁ + c", c=5)
+    assert lab.kernel([[1, 2]], [[3, 4]]) == 16
+    assert "5" in lab._formula.value
+    z, k = lab._panels[1].ax.lines[0].get_data()
+    assert np.allclose(k, z + 0.25 + 5)
+    lab.set(rule="k₁ − k₂")
+    assert "Subtraction" in lab.messages[0]
+    assert lab._formula.value == ""
+
+
+def test_the_three_sigma_contour_vanishes_under_a_narrow_kernel():
+    def has_contour(lab):
+        return [any(ln.get_gid() == "threshold" for ln in p.ax.lines) for p in lab._panels]
+
+    lab = labs.outliers()
+    assert has_contour(lab) == [True, True]
+    lab.set(sigma=1)
+    assert has_contour(lab) == [False, True]
+    assert "can never fire" in lab.messages[0]
+
+
+def test_the_svm_follows_a_drag_as_scikit_learn_does(send):
+    lab = labs.svm()
+    send(lab, "move", 0, (0.2, -0.4))
+    peer = svm.SVC(kernel="linear", C=10, tol=1e-6).fit(lab.X, lab.y)
+    assert np.allclose(lab.model.coef_, peer.coef_, atol=0.01)
+    assert float(lab.caption.split()[-1][:-1]) == pytest.approx(
+        2 / np.linalg.norm(peer.coef_), abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("controls", "sentence"),
+    [({"kernel": "linear", "C": np.inf}, "separ"), ({"kernel": "tanh"}, "not positive semi")],
+)
+def test_an_impossible_svm_gets_a_sentence_and_recovers(controls, sentence):
+    lab = labs.centroid_vs_svm()
+    lab.set(**controls)
+    assert lab.model is None
+    assert sentence in lab._screen.frame["message"]
+    assert sum(len(line.get_xdata()) for line in lab._panels[1].ax.lines) == 60
+    lab.set(kernel="RBF")
+    assert lab.model is not None
+    assert not lab.messages
+
+
+def test_one_class_left_gets_a_sentence_and_recovers(send):
+    lab = labs.centroids([[0, 0], [1, 1]], ["a", "b"])
+    send(lab, "delete", 0)
+    assert "needs two classes" in lab.messages[0]
+    send(lab, "add", at=(0.2, 0))
+    assert lab.model.predict([[0, 0]]).tolist() == ["a"]

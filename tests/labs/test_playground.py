@@ -1,0 +1,95 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import cluster, decomposition, ensemble, neighbors, svm
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import kernellab as kl
+from kernellab import labs
+
+X, y = kl.datasets.make_moons(20)
+
+
+def test_a_table_comes_back_edited_with_its_names_and_the_original_is_untouched(send):
+    table = pd.DataFrame(X * (1000, 1) + (1e6, 0), columns=["mass", "height"])
+    original, machine = table.copy(), kl.SVC(kl.RBF(0.5).on("height"), C=7)
+    lab = labs.playground(table, pd.Series(np.where(y, "yes", "no")), machine=machine)
+    lab.set(click=1)
+    send(lab, "add", at=(1e6, 0.25))
+    send(lab, "move", 0, (1e6, 0))
+    assert np.allclose(lab.X.iloc[[0, -1]], [[1e6, 0], [1e6, 0.25]])
+    assert (list(lab.X), lab.y[-1]) == (["mass", "height"], "yes")
+    assert table.equals(original)
+    assert not hasattr(machine, "classes_")
+    lab.close()
+    expected = machine.fit(lab.X, lab.y).decision_function(table)
+    assert np.allclose(lab.model.decision_function(table), expected)
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [kl.RBF(0.123456789), kl.Polynomial(9), kl.Polynomial(2, 0), kl.Linear() + kl.RBF(), np.dot],
+    ids=repr,
+)
+def test_the_given_kernel_is_the_one_in_use(kernel):
+    expected = X @ X.T if kernel is np.dot else kernel(X)
+    assert np.allclose(labs.playground(X, y, kernel=kernel).model.kernel_(X), expected, 1e-12)
+
+
+@pytest.mark.parametrize(
+    "machine",
+    [
+        svm.SVC(),
+        svm.OneClassSVM(),
+        neighbors.KNeighborsClassifier(3),
+        make_pipeline(StandardScaler(), kl.SVC()),
+        ensemble.IsolationForest(n_estimators=3),
+        cluster.KMeans(3),
+        decomposition.PCA(),
+        kl.OutlierMachine(),
+    ],
+    ids=lambda machine: type(machine).__name__,
+)
+def test_any_machine_is_fitted_and_drawn(machine):
+    lab = labs.playground(X, y, machine=machine)
+    assert type(lab.model) is type(machine)
+    assert lab._panels[0].ax.collections
+    assert not lab.messages
+
+
+def test_a_new_point_copies_the_measurement_of_its_neighbour(send):
+    lab = labs.playground(X, X[:, 0] * 3, machine=LinearRegression())
+    send(lab, "add", at=X[4] + 0.001)
+    assert lab.y[-1] == lab.y[4]
+
+
+def test_without_labels_it_looks_for_outliers():
+    assert isinstance(labs.playground(X).model, kl.OutlierMachine)
+
+
+def test_sliders_reach_nested_parameters():
+    machine = kl.SVC(kl.RBF() + kl.Linear())
+    lab = labs.playground(X, y, machine=machine, sliders={"kernel__k1__sigma": [0.5, 2]})
+    lab.set(kernel__k1__sigma=2)
+    assert (lab.model.kernel_.k1.sigma, machine.kernel.k1.sigma) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"X": np.ones((5, 3))}, "2 coordinates"),
+        ({"X": [[0, 1], [np.nan, 1]]}, "NaN"),
+        ({"X": X, "y": y[1:]}, "20 points"),
+        ({"X": X, "y": ["a", None] * 10}, "missing"),
+        ({"X": X, "y": X[:, 0]}, "measurements"),
+        ({"y": y}, "no points"),
+        ({"X": X, "machine": kl.SVC()}, "pass y"),
+        ({"machine": LinearRegression(), "kernel": kl.RBF()}, "no kernel parameter"),
+        ({"machine": kl.SVC(), "sliders": {"D": [1]}}, "sliders must name"),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        labs.playground(**arguments)
