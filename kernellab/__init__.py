@@ -11,20 +11,32 @@ from kernellab.kernels.stationary import RBF, Laplacian, Periodic
 from kernellab.kernels.validity import check_psd
 from kernellab.limits import matrix_limit
 from kernellab.machines.centroid_classifier import CentroidClassifier
+from kernellab.machines.kmeans import KernelKMeans
+from kernellab.machines.neighbors import KNeighborsClassifier
+from kernellab.machines.nystroem import Nystroem
 from kernellab.machines.outlier import OutlierMachine
+from kernellab.machines.pca import KernelPCA
+from kernellab.machines.ridge import KernelRidge
 from kernellab.machines.svc import SVC
+from kernellab.machines.svdd import SVDD
 
 __all__ = [
     "RBF",
     "SVC",
+    "SVDD",
     "CentroidClassifier",
     "Embedding",
     "FunctionKernel",
     "InvalidKernelError",
+    "KNeighborsClassifier",
     "Kernel",
+    "KernelKMeans",
+    "KernelPCA",
+    "KernelRidge",
     "Laplacian",
     "Linear",
     "NotSeparableError",
+    "Nystroem",
     "OutlierMachine",
     "Periodic",
     "Polynomial",

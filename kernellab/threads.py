@@ -80,8 +80,8 @@ def spread(
 
     The caller works too, so calls may nest: an inner call gets help once a thread is idle.
     """
-    if len(items) == 1:
-        return [task(items[0])]
+    if len(items) <= 1:
+        return [task(item) for item in items]
     results: list[Any] = [None] * len(items)
     failures: list[BaseException] = []
     tickets = itertools.count()

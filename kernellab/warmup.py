@@ -14,6 +14,9 @@ def warm_up() -> None:
     wide, y = random.standard_normal((900, 200)), np.arange(900) % 3
     kl.SVC().fit(wide, y).predict(wide)
     kl.SVC(kl.Laplacian(), solver="qp").fit(wide[:30, :2], y[:30])
+    narrow = wide[:300, :2]
+    kl.SVC().fit(narrow, y[:300])
+    kl.KNeighborsClassifier().fit(narrow, y[:300]).predict(narrow)
 
 
 if __name__ == "__main__":

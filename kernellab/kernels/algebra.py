@@ -210,7 +210,10 @@ class Scaled(_OfOne, _LinearInParts):
         return imul(values[0], float(self.factor))
 
     def remoteness(self, A: Embedding, B: Embedding) -> Floats:
-        return self.combine(A.fields[0].kernel.remoteness(A.fields[0], B.fields[0]))
+        return A.fields[0].kernel.remoteness(A.fields[0], B.fields[0])
+
+    def from_remoteness(self, A: Embedding, remoteness: Floats) -> Floats:
+        return self.factor * A.fields[0].kernel.from_remoteness(A.fields[0], remoteness)
 
     @property
     def value_range(self) -> tuple[float, float]:

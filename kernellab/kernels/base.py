@@ -137,6 +137,10 @@ class Kernel(Configurable):
         """A new matrix that rises and falls with the distances, for ranking neighbours."""
         return self.squared_distances(A, B)
 
+    def from_remoteness(self, A: Embedding, remoteness: Floats) -> Floats:
+        """The squared distances that go with values of `remoteness`."""
+        return remoteness
+
     def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
         """See `Embedding.centred`. Leaving the origin where it is is always correct."""
         return A

@@ -55,7 +55,8 @@ class Configurable:
         return self
 
     def _own_parameters(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _parameter_names(type(self))}
+        cls: type = type(self)
+        return {name: getattr(self, name) for name in _parameter_names(cls)}
 
     def _build(self, parameters: dict[str, Any]) -> Self:
         return type(self)(**parameters)

@@ -22,6 +22,11 @@ class Frame(NamedTuple):
     origin: Floats | None = None
 
 
+def read_vectors(kernel: Kernel, X: Objects, like: Embedding | None) -> tuple[Floats, Layout]:
+    """X as vectors, with the columns of `like` if there is one."""
+    return as_vectors(X, type(kernel).__name__, like.shared.layout if like else None)
+
+
 def cost_of_vectors(width: int) -> float:
     """Roughly the nanoseconds for one kernel value that comes from a matrix product."""
     return 0.6 + width / 50
@@ -35,7 +40,7 @@ class _OfDotProduct(Kernel):
         return dots
 
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
-        vectors, layout = as_vectors(X, type(self).__name__, like and like.shared.layout)
+        vectors, layout = read_vectors(self, X, like)
         cost = cost_of_vectors(layout.width)
         return Embedding(self, self._coordinates(vectors), shared=Frame(layout), cost=cost)
 

@@ -40,11 +40,16 @@ class Embedding:
         self.kernel = kernel
         self.fields = fields
         self.shared = shared
-        self.cost = cost + sum(field.cost for field in fields if isinstance(field, Embedding))
+        self.cost: float = cost + sum(
+            field.cost for field in fields if isinstance(field, Embedding)
+        )
 
     def __len__(self) -> int:
         first = self.fields[0]
         return len(first) if isinstance(first, Embedding) else first.shape[0]
+
+    def __bool__(self) -> bool:
+        return True  # even with no points, it can be prepared `like`
 
     def __getitem__(self, rows: slice | Indices) -> Embedding:
         part = object.__new__(Embedding)

@@ -105,7 +105,7 @@ def _exp_of_negative(x: float) -> float:
     series = 1.0 + r * (1.0 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * tail))))
     # 2ⁿ is built 2⁶⁴ too large, since it may be too small for an exponent field of its own.
     power = np.int64((np.float64(shifted).view(np.int64) + 1023 + 64) << 52).view(np.float64)
-    return series * power * 2.0**-64 if x > _UNDERFLOW else 0.0  # type: ignore[return-value]
+    return series * power * 2.0**-64 if x > _UNDERFLOW else 0.0
 
 
 @_compiled

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from kernellab.arrays import Floats, Objects
 from kernellab.kernels import euclidean
 from kernellab.kernels.base import Kernel
-from kernellab.kernels.dot_products import Frame, cost_of_vectors
+from kernellab.kernels.dot_products import Frame, cost_of_vectors, read_vectors
 from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.inputs import as_vectors
 from kernellab.parameters import require_positive
@@ -28,7 +28,10 @@ class _Decaying(Kernel):
         return np.ones(len(A))
 
     def squared_distances(self, A: Embedding, B: Embedding) -> Floats:
-        return -2 * np.expm1(-self.remoteness(A, B))
+        return self.from_remoteness(A, self.remoteness(A, B))
+
+    def from_remoteness(self, A: Embedding, remoteness: Floats) -> Floats:
+        return -2 * np.expm1(-remoteness)
 
 
 class _Gaussian(_Decaying):
@@ -36,7 +39,7 @@ class _Gaussian(_Decaying):
         return vectors
 
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
-        vectors, layout = as_vectors(X, type(self).__name__, like and like.shared.layout)
+        vectors, layout = read_vectors(self, X, like)
         vectors = self._coordinates(vectors)
         origin = euclidean.middle(vectors) if like is None else like.shared.origin
         fields = euclidean.cloud(vectors, origin, float(self.sigma))
@@ -179,7 +182,7 @@ class Laplacian(_Decaying):
     sigma: float = 1.0
 
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
-        vectors, layout = as_vectors(X, type(self).__name__, like and like.shared.layout)
+        vectors, layout = read_vectors(self, X, like)
         return Embedding(self, vectors.copy(), shared=Frame(layout), cost=2 + layout.width / 3)
 
     def remoteness(self, A: Embedding, B: Embedding) -> Floats:

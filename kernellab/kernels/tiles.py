@@ -30,6 +30,10 @@ _PROCESS_TILE = 4 * _PYTHON_TILE
 # Partial sums are kept apart in this many lanes, so that results do not depend on timing.
 _LANES = 16
 
+# glibc hands freed memory back to the system, at a page fault for every 4 kB to get it again,
+# until it has seen a larger array freed. That would double the time of a tile, so show it one.
+np.empty(2**24, dtype=np.uint8)
+
 
 def require_finite(values: Floats, points: Embedding) -> Floats:
     """Return `values`, unless the kernel overflowed or produced NaN."""

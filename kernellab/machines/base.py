@@ -7,14 +7,15 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from kernellab.arrays import Objects
+from kernellab.arrays import Floats, Objects
 from kernellab.kernels.base import Kernel
 from kernellab.kernels.custom import as_kernel
 from kernellab.kernels.embedding import Embedding
-from kernellab.kernels.inputs import as_collection, in_column_order, is_table
+from kernellab.kernels.inputs import as_collection, count, in_column_order, is_table
 from kernellab.kernels.stationary import RBF
-from kernellab.kernels.tabulated import tabulated, untabulated
-from kernellab.kernels.validity import require_resolved, require_valid
+from kernellab.kernels.tabulated import tabulated, untabulated, worth_tabulating
+from kernellab.kernels.validity import require_psd, require_resolved, require_valid
+from kernellab.limits import require_room
 
 
 class KernelMachine(BaseEstimator):
@@ -28,26 +29,41 @@ class KernelMachine(BaseEstimator):
     kernel_: Kernel
     _points: Embedding
 
-    def _prepare_training(self, X: Objects) -> Embedding:
-        """Settle the kernel, note the columns, and prepare X."""
-        vars(self).pop("_points", None)  # a fit that fails must not leave half of two models
+    def _begin_fit(self, X: Objects) -> Objects:
+        """Settle the kernel and note the columns. Returns X as a collection."""
+        self.__dict__.pop("_points", None)  # a fit that fails must not leave half of two models
         X = as_collection(X)
         self.kernel_ = RBF.from_data(X) if self.kernel is None else clone(as_kernel(self.kernel))
         self._columns = tuple(X.columns) if is_table(X) else None
         for name in ("n_features_in_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         if self._columns and all(isinstance(name, str) for name in self._columns):
             self.feature_names_in_ = np.array(self._columns, dtype=object)
         if len(getattr(X, "shape", ())) == 2:
             self.n_features_in_ = X.shape[1]
-        return self.kernel_.prepare(X)
+        return X
 
-    def _embed_training(self, X: Objects) -> Embedding:
+    def _embed_training(self, X: Objects, tabulate: bool = True) -> Embedding:
         """The training objects in feature space, once the kernel has passed its tests on them."""
-        phi = tabulated(self._prepare_training(X).centred())
+        X = self._begin_fit(X)
+        phi = self.kernel_.prepare(X).centred()
+        if tabulate and worth_tabulating(phi):
+            phi = tabulated(phi)
         require_valid(phi)
         require_resolved(phi)
         return phi
+
+    @staticmethod
+    def _valid_gram(phi: Embedding) -> Floats:
+        """The Gram matrix. Since it is at hand, an unproven kernel is tested on all of it."""
+        K = phi.gram()
+        require_psd(K, phi.kernel)
+        return K
+
+    def _require_room_for_gram(self, X: Objects) -> None:
+        """Refuse, before any work is done, more objects than a Gram matrix may have."""
+        n = count(as_collection(X))
+        require_room(n, n, f"{type(self).__name__}.fit")
 
     def _keep(self, phi: Embedding) -> None:
         """Remember the points that predictions need. This marks the machine as fitted."""

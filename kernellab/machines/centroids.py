@@ -4,6 +4,7 @@ import numpy as np
 
 from kernellab.arrays import Floats
 from kernellab.kernels.embedding import Embedding
+from kernellab.kernels.tabulated import combine_rows
 
 
 def dots_with_centroid(points: Embedding, members: Embedding) -> Floats:
@@ -12,6 +13,11 @@ def dots_with_centroid(points: Embedding, members: Embedding) -> Floats:
     On the members themselves these are the row means of K, and their mean is ⟨c, c⟩.
     """
     return points.dot(members, np.full(len(members), 1 / len(members)))
+
+
+def row_means_of(K: Floats) -> Floats:
+    """The same for the members themselves, from a Gram matrix that is in memory anyway."""
+    return combine_rows(K, np.arange(len(K)), np.full(len(K), 1 / len(K)))
 
 
 def squared_distances(diagonal: Floats, dots: Floats, squared_norm: Floats | float) -> Floats:

@@ -1,23 +1,13 @@
 """Many classes from two-class boundaries, which share their support vectors and then vote."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numba import njit
 
 from kernellab.arrays import Floats, Indices
 from kernellab.kernels import tiles
 from kernellab.kernels.embedding import Embedding
+from kernellab.solvers.pairs import Boundaries
 from kernellab.threads import spread
-
-
-class Boundary(NamedTuple):
-    """f(z) = Σᵢ βᵢ k(x[rowsᵢ], z) + bias, positive on the side of the first class."""
-
-    rows: Indices
-    beta: Floats
-    bias: float
-    steps: int
 
 
 class OneAgainstOne:
@@ -27,21 +17,14 @@ class OneAgainstOne:
     i against each of the other classes, in order, so each kernel value is needed only once.
     """
 
-    def __init__(
-        self, boundaries: dict[tuple[int, int], Boundary], codes: Indices, n_classes: int
-    ) -> None:
-        pairs = sorted(boundaries)
-        support = np.unique(np.concatenate([boundary.rows for boundary in boundaries.values()]))
+    def __init__(self, boundaries: Boundaries, codes: Indices) -> None:
+        n_classes = len(boundaries.biases)
+        support = np.flatnonzero(boundaries.coefficients.any(axis=1))
         self.support = support[np.argsort(codes[support], kind="stable")]
         self.counts = np.bincount(codes[support], minlength=n_classes)
-        position = np.empty(len(codes), dtype=np.intp)
-        position[self.support] = np.arange(len(support))
-        self.coefficients = np.zeros((len(support), n_classes - 1))
-        for (first, second), (rows, beta, _, _) in boundaries.items():
-            self.coefficients[position[rows], np.where(beta > 0, second - 1, first)] = beta
-        self.biases = np.array([boundaries[pair].bias for pair in pairs])
-        self.steps = np.array([boundaries[pair].steps for pair in pairs])
-        self._first, self._second = np.array(pairs).T
+        self.coefficients = boundaries.coefficients[self.support]
+        pairs = self._first, self._second = np.triu_indices(n_classes, 1)
+        self.biases, self.steps = boundaries.biases[pairs], boundaries.steps[pairs]
         self._ends = np.cumsum(self.counts)
 
     def _classes(self) -> list[slice]:

@@ -19,7 +19,7 @@ class SphereMachine(OutlierMixin, KernelMachine):
         self, phi: Embedding, weights: Floats, squared_norm: float, squared_radius: float
     ) -> None:
         # A point on the sphere is inside it, whichever way its distance is rounded.
-        rounding = 1e-12 * float(weights @ phi.diag())
+        rounding = 1e-10 * squared_radius + 1e-12 * float(weights @ phi.diag())
         self.threshold_ = float(np.sqrt(squared_radius + rounding))
         self._weights, self._squared_norm = weights, squared_norm
         self._keep(phi)

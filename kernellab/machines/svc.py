@@ -1,6 +1,5 @@
 """The support vector classifier."""
 
-import itertools
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -10,15 +9,13 @@ from sklearn.base import ClassifierMixin
 
 from kernellab.arrays import Floats, Indices, Objects
 from kernellab.kernels.dot_products import Linear
-from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.inputs import as_collection, as_vectors, select
-from kernellab.kernels.tiles import is_compiled
 from kernellab.machines.base import KernelMachine
-from kernellab.machines.one_against_one import Boundary, OneAgainstOne
+from kernellab.machines.one_against_one import OneAgainstOne
 from kernellab.machines.targets import as_weights, encode_labels
 from kernellab.parameters import require_non_negative, require_positive
-from kernellab.solvers import Dual, require_solver, solve
-from kernellab.threads import spread
+from kernellab.solvers.choice import require_solver
+from kernellab.solvers.pairs import solve_pairs
 
 
 class SVC(ClassifierMixin, KernelMachine):
@@ -93,17 +90,7 @@ class SVC(ClassifierMixin, KernelMachine):
         require_solver(self.solver, sum(sorted(map(len, members))[-2:]))
         phi = self._embed_training(X if len(used) == len(weights) else select(X, used))
 
-        def separate(pair: tuple[int, int]) -> Boundary:
-            return self._separate(phi, members[pair[0]], members[pair[1]], C)
-
-        pairs = list(itertools.combinations(range(len(classes)), 2))
-        pairs.sort(key=lambda pair: -len(members[pair[0]]) - len(members[pair[1]]))
-        threaded = is_compiled(phi) and self.solver != "qp" and len(phi) > 30 * len(classes)
-        boundaries = dict(
-            zip(pairs, spread(separate, pairs, "Pairs of classes", threaded), strict=True)
-        )
-
-        self._votes = OneAgainstOne(boundaries, codes, len(classes))
+        self._votes = OneAgainstOne(solve_pairs(phi, members, C, self.solver, self.tol), codes)
         self.classes_, self.support_ = classes, used[self._votes.support]
         self.support_vectors_ = select(X, self.support_)
         self.n_support_, self.n_iter_ = self._votes.counts, self._votes.steps
@@ -114,20 +101,6 @@ class SVC(ClassifierMixin, KernelMachine):
         self.intercept_ = sign * (self._votes.biases - self._votes.pair_sums(support.origin_dots()))
         self._keep(support)
         return self
-
-    def _separate(
-        self, phi: Embedding, positive: Indices, negative: Indices, C: Floats
-    ) -> Boundary:
-        """Solve the dual for two classes."""
-        rows = np.concatenate([positive, negative])
-        if len(positive) == 0 or len(negative) == 0:  # a class without weight loses every vote
-            return Boundary(rows[:0], np.empty(0), float(np.sign(len(positive) - len(negative))), 0)
-        y = np.repeat([1.0, -1.0], [len(positive), len(negative)])
-        points = phi[rows]
-        beta, bias, steps = solve(
-            points, Dual.of_svm(y, C[rows], points.diag()), self.solver, self.tol
-        )
-        return Boundary(rows[beta != 0], beta[beta != 0], bias, steps)
 
     def _valid_C(self) -> float:
         return np.inf if np.inf == self.C else require_positive("C", self.C)

@@ -62,6 +62,21 @@ def _require_present(labels: NDArray[np.object_]) -> None:
         raise ValueError(f"y has a missing label (NaN) in row {missing.argmax()}. Drop that row.")
 
 
+def as_targets(y: Any, X: Objects) -> Floats:
+    """One finite number, or one row of them, for each object."""
+    values = require_one_each(y, X, "y")
+    if values.dtype.kind == "c":
+        raise ValueError("Complex data not supported: y must hold real numbers.")
+    if values.dtype == object:
+        _require_present(values.ravel())
+    if values.dtype.kind in "US" or values.ndim > 2 or isinstance(values.flat[0], str):
+        raise ValueError("y must hold numbers, in one column or several. For labels use SVC.")
+    values = values.astype(np.float64)
+    if not np.isfinite(values).all():
+        raise ValueError("y contains NaN or infinity. Drop the objects that have no target.")
+    return values
+
+
 def as_weights(sample_weight: Any, X: Objects) -> Floats:
     """One finite, non-negative weight for each object; all 1 by default."""
     if sample_weight is None:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernellab.arrays import EPSILON, Floats
+from kernellab.arrays import EPSILON, Floats, Indices
 from kernellab.errors import NotSeparableError, SolverError
+from kernellab.solvers.steps import kkt_bias
 
 # A hard margin is solved with C = _HARD / max k(x, x). A coefficient that gets there proves that
 # the margin is under a millionth of the data's radius, which float64 cannot tell from none.
@@ -16,10 +17,10 @@ _MOST_NOISE = 1e-2
 
 
 class Solution(NamedTuple):
-    """The optimal β, the bias that goes with it, and the number of steps taken."""
+    """The optimal β, the gradient there, and the number of steps taken."""
 
     beta: Floats
-    bias: float
+    gradient: Floats
     steps: int
 
 
@@ -50,6 +51,17 @@ class Dual:
         lower, upper = np.minimum(bound, 0.0), np.maximum(bound, 0.0)
         return cls(y, lower, upper, np.zeros(len(y)), diagonal, hard=hard)
 
+    @classmethod
+    def of_sphere(cls, total: float, diagonal: Floats, order: Indices, unit: float) -> "Dual":
+        """The smallest sphere's dual, for β = total · (the centre's weights), each at most 1.
+
+        The search starts with all the weight on the first points in `order`.
+        """
+        n = len(diagonal)
+        start = np.empty(n)
+        start[order] = np.clip(total - np.arange(n), 0.0, 1.0)
+        return cls(total * diagonal / 2, np.zeros(n), np.ones(n), start, diagonal, unit)
+
     def tolerance(self, beta: Floats, tol: float) -> float:
         """The gap to aim for at β: `tol`, or what rounding allows. Refuses a hopeless β."""
         largest = self.diagonal.max()
@@ -69,10 +81,5 @@ class Dual:
         return max(tol * self.unit, 2 * noise)
 
     def bias(self, beta: Floats, gradient: Floats) -> float:
-        """The b of the KKT conditions: g of the free coefficients, or midway between the rest."""
-        rises, falls = beta < self.upper, beta > self.lower
-        if (free := rises & falls).any():
-            return float(gradient[free].mean())
-        if not rises.any():
-            return float(gradient.min())
-        return float(gradient[rises].max() + gradient[falls].min()) / 2
+        """The b that goes with an optimal β."""
+        return kkt_bias(beta, gradient, self.lower, self.upper)

@@ -33,7 +33,7 @@ def solve_qp(K: Floats, dual: Dual, tol: float) -> Solution:
         aim = dual.tolerance(beta, tol)
         highest, lowest = extremes(beta, gradient, dual.lower, dual.upper)
         if highest - lowest <= aim:
-            return Solution(beta, dual.bias(beta, gradient), steps)
+            return Solution(beta, gradient, steps)
         improve(K, beta, gradient, dual.lower, dual.upper, aim / 2)
     raise SolverError(
         f"The KKT conditions are still violated by {highest - lowest:.3g}: the problem is too "

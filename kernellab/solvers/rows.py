@@ -7,13 +7,11 @@ import numpy as np
 from kernellab.arrays import Floats, Indices
 from kernellab.kernels import tiles
 from kernellab.kernels.embedding import Embedding
-from kernellab.solvers.steps import add_rows
-from kernellab.threads import spread
+from kernellab.kernels.tabulated import combine_rows
 
 CACHE_BYTES = 256 * 2**20
 # Nanoseconds to store a value, and to gather one from scattered rows.
 _STORING, _GATHERING = 2.0, 8.0
-_VALUES_WORTH_A_THREAD = 400_000
 
 
 class Rows:
@@ -65,14 +63,9 @@ class Rows:
         self._store(rows[(self._slot[rows] < 0) & (self._uses[rows] > self._uses_before_storing)])
         slots = self._slot[rows]
         known = slots >= 0
-        if known.all():
-            total = np.zeros(len(self._points))
-        else:
-            total = self._points.dot(self._points[rows[~known]], weights[~known])
-        if known.any():
-            table, slots, weights = self._table, slots[known], weights[known]
-            pieces = tiles.cuts(len(total), max(2048, 2 * _VALUES_WORTH_A_THREAD // len(slots)))
-            spread(lambda c: add_rows(table, slots, weights, c.start, total[c]), pieces, "Rows")
+        total = combine_rows(self._table, slots[known], weights[known])
+        if not known.all():
+            total += self._points.dot(self._points[rows[~known]], weights[~known])
         return total
 
     def _store(self, rows: Indices) -> None:

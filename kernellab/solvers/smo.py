@@ -38,7 +38,7 @@ def solve_smo(points: Embedding, dual: Dual, tol: float, patience: float) -> Sol
             gap = highest - lowest
             if gap <= aim:
                 if state.is_whole:
-                    return Solution(state.beta, dual.bias(state.beta, state.gradient), steps)
+                    return Solution(state.beta, state.gradient, steps)
                 chosen, record_gap = state.restore()[chosen], math.inf
                 continue
 
@@ -113,10 +113,9 @@ class _ActiveSet:
         self._all_gradient[self._indices] = self.gradient
         self._aside.append((self._indices[~stays], self.all_beta.copy()))
         kept = np.flatnonzero(stays)
-        self._indices, self.beta, self.gradient, self.lower, self.upper = (
-            values[kept]
-            for values in (self._indices, self.beta, self.gradient, self.lower, self.upper)
-        )
+        self._indices = self._indices[kept]
+        self.beta, self.gradient = self.beta[kept], self.gradient[kept]
+        self.lower, self.upper = self.lower[kept], self.upper[kept]
         self.rows.keep(kept)
         return np.searchsorted(kept, chosen[stays[chosen]])
 

@@ -3,9 +3,12 @@
 import numpy as np
 from numba import njit
 
-from kernellab.arrays import EPSILON, Floats, Indices
+from kernellab.arrays import EPSILON, Floats
 
 _compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+
+# Up to this many points the exact optimum costs next to nothing more, so `tol` is not spent.
+EXACT_UP_TO, EXACT_TOL = 64, 1e-10
 
 # A search for the largest score does not compile to vector instructions, but an integer maximum
 # does. Positive floats are ordered as their bits are, and the lowest bits can carry the position.
@@ -25,6 +28,19 @@ def extremes(beta: Floats, gradient: Floats, lower: Floats, upper: Floats) -> tu
         highest = max(highest, gradient[t] if beta[t] < upper[t] else -np.inf)
         lowest = min(lowest, gradient[t] if beta[t] > lower[t] else np.inf)
     return highest, lowest
+
+
+@_compiled
+def kkt_bias(beta: Floats, gradient: Floats, lower: Floats, upper: Floats) -> float:
+    """The b of the KKT conditions: g of the free coefficients, or midway between the others."""
+    total, free = 0.0, 0
+    for t in range(len(beta)):
+        if lower[t] < beta[t] < upper[t]:
+            total, free = total + gradient[t], free + 1
+    if free:
+        return total / free
+    highest, lowest = extremes(beta, gradient, lower, upper)
+    return lowest if highest == -np.inf else (highest + lowest) / 2
 
 
 @_compiled
@@ -82,19 +98,3 @@ def smo_steps(
             best = max(best, _tagged(gradient[t] - no_rise[t] - floor, t))
         i = best & _POSITION
     return most
-
-
-@_compiled
-def add_rows(table: Floats, rows: Indices, weights: Floats, start: int, total: Floats) -> None:
-    """Add weights @ table[rows], from column `start` on, to `total`, without copying the rows."""
-    fours = len(rows) // 4 * 4  # memory delivers several streams at once faster than one
-    for k in range(0, fours, 4):
-        a, b = table[rows[k]][start:], table[rows[k + 1]][start:]
-        c, d = table[rows[k + 2]][start:], table[rows[k + 3]][start:]
-        p, q, r, s = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
-        for t in range(len(total)):
-            total[t] += p * a[t] + q * b[t] + r * c[t] + s * d[t]
-    for k in range(fours, len(rows)):
-        a, p = table[rows[k]][start:], weights[k]
-        for t in range(len(total)):
-            total[t] += p * a[t]

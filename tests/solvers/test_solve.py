@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import kernellab as kl
-from kernellab import solvers
-from kernellab.solvers import Dual, qp, rows, solve
+from kernellab.solvers import qp, rows, smo
+from kernellab.solvers.choice import solve
+from kernellab.solvers.problem import Dual
 
 
 def problem(seed, n, width):
@@ -21,7 +22,7 @@ def problem(seed, n, width):
 
 def assert_optimal(K, dual, solution, tol):
     beta = solution.beta
-    margins = dual.targets - K @ beta - solution.bias
+    margins = dual.targets - K @ beta - dual.bias(beta, solution.gradient)
     assert np.all((dual.lower <= beta) & (beta <= dual.upper))
     assert abs(beta.sum()) <= 1e-10 * np.abs(beta).sum()
     assert margins[beta < dual.upper].max() - margins[beta > dual.lower].min() <= 1.01 * tol
@@ -83,7 +84,7 @@ def test_a_wrong_answer_from_cvxopt_is_mended(monkeypatch):
 
 
 def test_auto_hands_a_stalled_problem_to_the_qp(monkeypatch):
-    monkeypatch.setattr(solvers.smo, "improve", lambda *_: (1, 1e9))
+    monkeypatch.setattr(smo, "improve", lambda *_: (1, 1e9))
     X, y = problem(1, 120, 3)
     assert_optimal(kl.RBF()(X), *solve_svm(kl.RBF(), X, y, 2.0, "auto"), tol=1e-3)
     with pytest.raises(kl.SolverError, match="stalled"):

@@ -1,0 +1,181 @@
+"""What all machines promise."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import kernellab as kl
+
+MACHINES = [
+    kl.OutlierMachine(),
+    kl.CentroidClassifier(),
+    kl.SVC(),
+    kl.SVDD(),
+    kl.KNeighborsClassifier(n_neighbors=2),
+    kl.KernelKMeans(n_clusters=2, random_state=0),
+    kl.KernelPCA(n_components=2),
+    kl.KernelRidge(),
+    kl.Nystroem(random_state=0),
+]
+every_machine = pytest.mark.parametrize("machine", MACHINES, ids=lambda m: type(m).__name__)
+
+X = np.random.default_rng(0).integers(-40, 40, size=(50, 3)) / 8
+Z = np.random.default_rng(1).integers(-40, 40, size=(20, 3)) / 8
+y = (X[:, 0] + X[:, 1] ** 2 / 4 > 2).astype(int)
+
+
+def using(machine, kernel):
+    return clone(machine).set_params(kernel=kernel)
+
+
+def answer(machine, Z):
+    """The finest output that the machine has."""
+    if isinstance(machine, kl.Nystroem):
+        return machine.transform(Z) @ machine.transform(Z).T
+    if isinstance(machine, kl.KNeighborsClassifier):
+        return machine.kneighbors(Z)[0]
+    names = ("distance", "decision_function", "transform", "predict")
+    return next(getattr(machine, name) for name in names if hasattr(machine, name))(Z)
+
+
+def expected_failures(machine):
+    if isinstance(machine, kl.OutlierMachine):
+        reason = "the threshold is set for new objects, so slightly fewer training objects pass it"
+        return {"check_outliers_train": reason, "check_outliers_fit_predict": reason}
+    return {}
+
+
+@parametrize_with_checks(
+    [*MACHINES, kl.SVC(solver="qp"), kl.KernelRidge(alpha=[0.1, 1])],
+    expected_failed_checks=expected_failures,
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@every_machine
+@pytest.mark.parametrize("kernel", [None, kl.Linear(), 2 * kl.Linear() + kl.RBF(3) + 1], ids=repr)
+def test_offset_and_dtype_change_nothing(machine, kernel):
+    expected = answer(using(machine, kernel).fit(X, y), Z)
+    single = using(machine, kernel).fit(X.astype(np.float32), y)
+    np.testing.assert_allclose(answer(single, Z.astype(np.float32)), expected, atol=1e-9)
+    if kernel is None or not isinstance(machine, kl.Nystroem):  # its dot products do move
+        shifted = using(machine, kernel).fit(X + 1.7e9, y)
+        np.testing.assert_allclose(answer(shifted, Z + 1.7e9), expected, atol=1e-9)
+
+
+@every_machine
+@pytest.mark.parametrize("unit", [2.0**-100, 2.0**100])
+def test_the_default_kernel_does_not_depend_on_units(machine, unit):
+    expected = answer(clone(machine).fit(X, y), Z)
+    np.testing.assert_allclose(
+        answer(clone(machine).fit(X * unit, y), Z * unit), expected, atol=1e-9
+    )
+
+
+@every_machine
+def test_strings_through_a_function_equal_their_explicit_features(machine):
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice(list("abcd"), n)) for n in random.integers(1, 30, 70)]
+    counts = np.array([[word.count(letter) for letter in "abcd"] for word in words])
+
+    def same_letters(a, b):
+        return sum(a.count(letter) * b.count(letter) for letter in "abcd")
+
+    expected = answer(using(machine, kl.Linear()).fit(counts[:50], y), counts[50:])
+    got = answer(using(machine, same_letters).fit(words[:50], y), words[50:])
+    np.testing.assert_allclose(got, expected, atol=1e-6)
+
+
+@every_machine
+def test_an_invalid_kernel_gets_the_same_message(machine):
+    with pytest.raises(
+        kl.InvalidKernelError, match=r"not positive semi-definite.*eigenvalue -0\.5"
+    ):
+        using(machine, kl.Precomputed([[1, 1.5], [1.5, 1]])).fit([0, 1], [0, 1])
+    with pytest.raises(kl.InvalidKernelError, match=r"Sigmoid.* is not positive semi-definite"):
+        using(machine, kl.Sigmoid(2, 1)).fit(X, y)
+
+
+@every_machine
+def test_tables_and_sparse_matrices(machine):
+    train, test = (pd.DataFrame(data, columns=["u", "v", "w"]) for data in (X, Z))
+    expected = answer(clone(machine).fit(X, y), Z)
+    fitted = clone(machine).fit(train.astype("Float64"), pd.Series(y, dtype="Int64"))
+    assert np.array_equal(answer(fitted, test[["w", "u", "v"]]), expected)
+    with pytest.raises(ValueError, match=r"\['w'\] missing"):
+        answer(fitted, test[["u", "v"]])
+    from_sparse = clone(machine).fit(sparse.csr_array(X), y)
+    assert np.array_equal(answer(from_sparse, sparse.csc_matrix(Z)), expected)
+
+
+@every_machine
+def test_a_fitted_machine_owns_its_data_and_kernel(machine):
+    data, kernel = X.copy(), kl.Polynomial(scale=0.1)
+    fitted = using(machine, kernel).fit(data, y)
+    expected = answer(fitted, Z)
+    data[:] = 0
+    kernel.set_params(degree=5)
+    assert np.array_equal(answer(fitted, Z), expected)
+    assert np.array_equal(answer(pickle.loads(pickle.dumps(fitted)), Z), expected)
+
+
+@every_machine
+def test_a_failed_fit_leaves_no_half_model(machine):
+    fitted = clone(machine).fit(X, y).set_params(kernel=kl.Sigmoid(2, 1))
+    with pytest.raises(kl.InvalidKernelError):
+        fitted.fit(X, y)
+    with pytest.raises(NotFittedError):
+        answer(fitted, Z)
+
+
+@pytest.mark.parametrize("machine", MACHINES[:-1], ids=lambda m: type(m).__name__)
+def test_distances_lost_in_rounding_are_an_error(machine):
+    with pytest.raises(ValueError, match="lost in rounding"):
+        using(machine, kl.Polynomial()).fit(X + 1.7e9, y)
+
+
+@pytest.mark.parametrize(
+    "machine",
+    [
+        kl.KernelRidge(),
+        kl.KernelPCA(),
+        kl.KernelKMeans(),
+        kl.SVC(solver="qp"),
+        kl.SVDD(solver="qp"),
+    ],
+    ids=repr,
+)
+def test_a_matrix_past_the_limit_is_refused_before_any_kernel_value(machine):
+    def never(a, b):
+        raise AssertionError
+
+    with pytest.raises(kl.TooLargeError, match=r"320 GB.*Nystroem"):
+        using(machine, never).fit(np.zeros((200_000, 1)), np.arange(200_000) % 2)
+
+
+def test_the_limit_is_adjustable(monkeypatch):
+    monkeypatch.setenv("KERNELLAB_MATRIX_LIMIT_GB", "1e-5")
+    with pytest.raises(kl.TooLargeError, match="50 × 50"):
+        kl.RBF()(X)
+    assert kl.SVC().fit(X, y).score(X, y) > 0.8
+    with kl.matrix_limit(gigabytes=1):
+        assert kl.RBF()(X).shape == (50, 50)
+
+
+def test_grid_search_through_a_pipeline():
+    points, labels = kl.datasets.make_rings()
+    grid = {"svc__kernel__sigma": [1e-3, 1.0, 1e3], "svc__C": [1e-9, 1.0]}
+    pipeline = make_pipeline(StandardScaler(), kl.SVC(kl.RBF()))
+    search = GridSearchCV(pipeline, grid).fit(points, labels)
+    assert search.best_estimator_[-1].kernel_.sigma == 1.0
+    assert search.best_score_ > 0.98

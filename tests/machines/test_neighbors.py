@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from sklearn import neighbors
+
+import kernellab as kl
+
+X, Z = np.split(np.random.default_rng(0).normal(size=(1500, 4)), [1000])
+y = (X[:, 0] * X[:, 1] > 0).astype(int)
+
+
+@pytest.mark.parametrize("kernel", [kl.Linear(), kl.RBF(), kl.RBF(1e-4), 3 * kl.RBF(1e9)], ids=repr)
+def test_kernels_that_keep_the_order_give_the_classical_answer(kernel):
+    ours, theirs = (
+        kl.KNeighborsClassifier(kernel, 7).fit(X, y),
+        neighbors.KNeighborsClassifier(7).fit(X, y),
+    )
+    distances, positions = ours.kneighbors(Z)
+    assert np.array_equal(positions, theirs.kneighbors(Z)[1])
+    np.testing.assert_allclose(distances, np.take_along_axis(kernel.distance(Z, X), positions, 1))
+    np.testing.assert_allclose(ours.predict_proba(Z), theirs.predict_proba(Z))
+
+
+def test_another_kernel_against_sorting():
+    k = kl.Polynomial(3)
+    squared = k.diag(Z)[:, None] - 2 * (Z @ X.T + 1) ** 3 + k.diag(X)
+    positions = kl.KNeighborsClassifier(k).fit(X, y).kneighbors(Z, 9)[1]
+    assert np.array_equal(positions, squared.argsort(axis=1)[:, :9])
+
+
+@pytest.mark.parametrize("names", [["a", "b"], ["b", "a"]])
+def test_ties_go_to_the_nearer_point(names):
+    machine = kl.KNeighborsClassifier(kl.Linear(), 2).fit([[0], [3]], names)
+    assert machine.predict([[1], [2]]).tolist() == names
+
+
+def test_a_tie_is_not_won_by_a_nearer_minority():
+    machine = kl.KNeighborsClassifier(kl.Linear(), 5).fit([[1], [2], [3], [4], [5]], list("czaaz"))
+    assert machine.predict([[0]]) == "z"
+
+
+def test_time_stamps():
+    machine = kl.KNeighborsClassifier(kl.Linear(), 1).fit(1.7e9 + np.array([[0], [3]]), [0, 1])
+    assert machine.predict([[1.7e9 + 2]]) == 1
+
+
+def test_too_many_neighbours():
+    with pytest.raises(ValueError, match="only 2 training objects"):
+        kl.KNeighborsClassifier().fit([[0], [1]], [0, 1])

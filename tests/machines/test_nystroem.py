@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+from sklearn import kernel_approximation
+
+import kernellab as kl
+
+X = np.random.default_rng(0).normal(size=(1200, 6))
+
+
+@pytest.mark.parametrize("m", [20, 300])
+def test_gives_scikit_learns_dot_products_on_the_same_landmarks(m):
+    ours = kl.Nystroem(kl.RBF(), m, random_state=3).fit(X)
+    theirs = kernel_approximation.Nystroem(gamma=0.5, n_components=m).fit(ours.components_)
+    F, G = ours.transform(X), theirs.transform(X)
+    assert F.shape == (1200, m)
+    np.testing.assert_allclose(F @ F.T, G @ G.T, atol=1e-9)
+
+
+@pytest.mark.parametrize(("kernel", "rank"), [(kl.Linear(), 6), (kl.Polynomial(), 28)], ids=str)
+def test_a_kernel_of_low_rank_is_exact(kernel, rank):
+    F = kl.Nystroem(kernel, 100, random_state=0).fit_transform(X)
+    assert F.any(axis=0).sum() == rank
+    np.testing.assert_allclose(F @ F.T, kernel(X), atol=1e-8)
+
+
+def test_nearly_equal_landmarks_do_not_blow_up():
+    F = kl.Nystroem(kl.RBF(3), 400, random_state=0).fit_transform(X[:, :1])
+    np.testing.assert_allclose(F @ F.T, kl.RBF(3)(X[:, :1]), atol=1e-6)
+
+
+def test_landmarks_of_norm_zero():
+    assert not kl.Nystroem(kl.Linear()).fit(np.zeros((4, 2))).transform([[1, 2]]).any()
