@@ -7,7 +7,11 @@ from kernellab.kernels.counterexample import find_counterexample
 from kernellab.kernels.custom import FunctionKernel, Precomputed
 from kernellab.kernels.dot_products import Linear, Polynomial, Sigmoid
 from kernellab.kernels.embedding import Embedding
+from kernellab.kernels.graphs import ShortestPath, WeisfeilerLehman
+from kernellab.kernels.sets import Jaccard, MeanEmbedding
 from kernellab.kernels.stationary import RBF, Laplacian, Periodic
+from kernellab.kernels.subsequence import Subsequence
+from kernellab.kernels.substrings import Spectrum, WeightedDegree
 from kernellab.kernels.validity import check_psd
 from kernellab.limits import matrix_limit
 from kernellab.machines.centroid_classifier import CentroidClassifier
@@ -28,6 +32,7 @@ __all__ = [
     "Embedding",
     "FunctionKernel",
     "InvalidKernelError",
+    "Jaccard",
     "KNeighborsClassifier",
     "Kernel",
     "KernelKMeans",
@@ -35,15 +40,21 @@ __all__ = [
     "KernelRidge",
     "Laplacian",
     "Linear",
+    "MeanEmbedding",
     "NotSeparableError",
     "Nystroem",
     "OutlierMachine",
     "Periodic",
     "Polynomial",
     "Precomputed",
+    "ShortestPath",
     "Sigmoid",
     "SolverError",
+    "Spectrum",
+    "Subsequence",
     "TooLargeError",
+    "WeightedDegree",
+    "WeisfeilerLehman",
     "check_psd",
     "datasets",
     "find_counterexample",

@@ -1,19 +1,21 @@
 """The construction rules: kernels made from kernels, by the operators and methods of `Kernel`."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import iadd, imul
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from kernellab.arrays import Floats, Objects
 from kernellab.kernels.base import Kernel
 from kernellab.kernels.configurable import describe
 from kernellab.kernels.embedding import Embedding
-from kernellab.kernels.inputs import OnePerObject, as_objects, count, is_table
+from kernellab.kernels.features import NamedFeatures
+from kernellab.kernels.inputs import as_objects, count
 from kernellab.kernels.validity import invalid_kernel
 from kernellab.parameters import require_non_negative, require_whole
 
@@ -33,12 +35,10 @@ def _grouped(kernel: Kernel, *looser: type) -> str:
     return f"({kernel!r})" if isinstance(kernel, looser) else repr(kernel)
 
 
-def _grouped_formula(kernel: Kernel, a: str, b: str) -> str:
-    inner = kernel
-    while isinstance(inner, Mapped):
-        inner = inner.kernel
+def grouped_formula(kernel: Kernel, a: str, b: str) -> str:
+    """The kernel's formula, in brackets if it is a sum."""
     formula = kernel.formula(a, b)
-    return rf"\left({formula}\right)" if isinstance(inner, Sum) else formula
+    return rf"\left({formula}\right)" if isinstance(kernel, Sum) else formula
 
 
 def _range_of_product(ranges: list[tuple[float, float]]) -> tuple[float, float]:
@@ -71,6 +71,9 @@ class Constant(Kernel):
 
     def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
         return np.multiply.outer(A.fields[0], weights.sum(axis=0))
+
+    def named_features(self, X: Objects) -> NamedFeatures:
+        return sparse.csr_array(np.full((count(X), 1), math.sqrt(self.value))), ["constant"]
 
     def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
         return Embedding(self, np.zeros(len(A)), cost=A.cost)
@@ -113,6 +116,10 @@ class Composite(Kernel):
 class _LinearInParts(Composite):
     """Where `combine` is linear, it applies to whatever is linear in the kernel."""
 
+    @property
+    def has_coordinates(self) -> bool:
+        return all(part.has_coordinates for part in self.parts)
+
     def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
         pairs = zip(A.fields, B.fields, strict=True)
         return self.combine(*(a.kernel.product(a, b, weights) for a, b in pairs))
@@ -154,6 +161,10 @@ class Sum(_Chain, _LinearInParts):
     def combine(self, *values: Floats) -> Floats:
         return reduce(iadd, values)
 
+    def named_features(self, X: Objects) -> NamedFeatures:
+        matrices, names = zip(*(part.named_features(X) for part in self.parts), strict=True)
+        return sparse.hstack(matrices, format="csr"), [name for some in names for name in some]
+
     @property
     def value_range(self) -> tuple[float, float]:
         lows, highs = zip(*(part.value_range for part in self.parts), strict=True)
@@ -179,14 +190,16 @@ class Product(_Chain):
         return _range_of_product([part.value_range for part in self.parts])
 
     def formula(self, a: str = "a", b: str = "b") -> str:
-        return r" \cdot ".join(_grouped_formula(part, a, b) for part in self.parts)
+        return r" \cdot ".join(grouped_formula(part, a, b) for part in self.parts)
 
     def __repr__(self) -> str:
         return " * ".join(_grouped(part, Sum, Scaled) for part in self.parts)
 
 
 @dataclass(eq=False, repr=False)
-class _OfOne(Composite):
+class OfOne(Composite):
+    """A kernel made from one other."""
+
     kernel: Kernel
 
     def __post_init__(self) -> None:
@@ -197,7 +210,7 @@ class _OfOne(Composite):
 
 
 @dataclass(eq=False, repr=False)
-class Scaled(_OfOne, _LinearInParts):
+class Scaled(OfOne, _LinearInParts):
     """factor · k(a, b)."""
 
     factor: float
@@ -208,6 +221,10 @@ class Scaled(_OfOne, _LinearInParts):
 
     def combine(self, *values: Floats) -> Floats:
         return imul(values[0], float(self.factor))
+
+    def named_features(self, X: Objects) -> NamedFeatures:
+        matrix, names = self.kernel.named_features(X)
+        return matrix * math.sqrt(self.factor), names
 
     def remoteness(self, A: Embedding, B: Embedding) -> Floats:
         return A.fields[0].kernel.remoteness(A.fields[0], B.fields[0])
@@ -220,14 +237,14 @@ class Scaled(_OfOne, _LinearInParts):
         return _range_of_product([self.kernel.value_range, (self.factor, self.factor)])
 
     def formula(self, a: str = "a", b: str = "b") -> str:
-        return rf"{float(self.factor):g} \cdot {_grouped_formula(self.kernel, a, b)}"
+        return rf"{float(self.factor):g} \cdot {grouped_formula(self.kernel, a, b)}"
 
     def __repr__(self) -> str:
         return f"{describe(self.factor)} * {_grouped(self.kernel, Sum, Product, Scaled)}"
 
 
 @dataclass(eq=False, repr=False)
-class Power(_OfOne):
+class Power(OfOne):
     """k(a, b) to a whole power."""
 
     exponent: int
@@ -261,7 +278,7 @@ def whole_power(base: Floats, exponent: int) -> Floats:
     return base if exponent == 1 else imul(base, whole_power(base * base, exponent // 2))
 
 
-class Exponential(_OfOne):
+class Exponential(OfOne):
     """exp(k(a, b))."""
 
     def combine(self, *values: Floats) -> Floats:
@@ -280,7 +297,7 @@ class Exponential(_OfOne):
         return f"{self._as_receiver()}.exp()"
 
 
-class _Rescaled(_OfOne):
+class _Rescaled(OfOne):
     """s(a) k(a, b) s(b). The embedding's fields are the inner embedding and s."""
 
     def scales(self, X: Objects, inner: Embedding) -> Floats:
@@ -289,6 +306,14 @@ class _Rescaled(_OfOne):
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
         inner = self.kernel.prepare(X, like and like.fields[0])
         return Embedding(self, inner, self.scales(X, inner), cost=_ELEMENTWISE_COST)
+
+    def named_features(self, X: Objects) -> NamedFeatures:
+        matrix, names = self.kernel.named_features(X)
+        return sparse.diags_array(self.prepare(X).fields[1]) @ matrix, names
+
+    @property
+    def has_coordinates(self) -> bool:
+        return self.kernel.has_coordinates
 
     def block(self, A: Embedding, B: Embedding) -> Floats:
         values = A.fields[0].block(B.fields[0])
@@ -323,7 +348,7 @@ class Weighted(_Rescaled):
         return weights.ravel()
 
     def formula(self, a: str = "a", b: str = "b") -> str:
-        return rf"f({a}) \, {_grouped_formula(self.kernel, a, b)} \, f({b})"
+        return rf"f({a}) \, {grouped_formula(self.kernel, a, b)} \, f({b})"
 
     def __repr__(self) -> str:
         return f"{self._as_receiver()}.weighted({describe(self.f)})"
@@ -347,71 +372,8 @@ class Normalized(_Rescaled):
         return 0.0 if self.kernel.value_range[0] >= 0 else -1.0, 1.0
 
     def formula(self, a: str = "a", b: str = "b") -> str:
-        norms = rf"{_grouped_formula(self.kernel, a, a)} \, {_grouped_formula(self.kernel, b, b)}"
+        norms = rf"{grouped_formula(self.kernel, a, a)} \, {grouped_formula(self.kernel, b, b)}"
         return rf"\frac{{{self.kernel.formula(a, b)}}}{{\sqrt{{{norms}}}}}"
 
     def __repr__(self) -> str:
         return f"{self._as_receiver()}.normalized()"
-
-
-@dataclass(eq=False, repr=False)
-class Mapped(_OfOne):
-    """k(ψ(a), ψ(b)). Its embedding is the inner kernel's own, of the mapped objects."""
-
-    psi: Any
-
-    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
-        if callable(self.psi):
-            return self.kernel.prepare(OnePerObject(self.psi(x) for x in as_objects(X)), like)
-        return self.kernel.prepare(_columns(X, self.psi), like)
-
-    @property
-    def value_range(self) -> tuple[float, float]:
-        return self.kernel.value_range
-
-    def formula(self, a: str = "a", b: str = "b") -> str:
-        if callable(self.psi):
-            return self.kernel.formula(rf"\psi({a})", rf"\psi({b})")
-        names = ", ".join(self._latex_name(name) for name in _as_names(self.psi))
-        return self.kernel.formula(f"{{{a}}}_{{{names}}}", f"{{{b}}}_{{{names}}}")
-
-    def __repr__(self) -> str:
-        return f"{self._as_receiver()}.on({describe(self.psi)})"
-
-
-def _is_one_name(key: Any) -> bool:
-    return isinstance(key, str) or not hasattr(key, "__iter__")
-
-
-def _as_names(key: Any) -> list[Any]:
-    return [key] if _is_one_name(key) else list(key)
-
-
-def _columns(X: Objects, key: Any) -> Objects:
-    """One column of a DataFrame, array or list of records; or a table of several."""
-    names = _as_names(key)
-    if is_table(X):
-        _require_names(names, X.columns, "The table")
-        return X[key] if _is_one_name(key) else X[names]
-    records = as_objects(X)
-    if isinstance(records[0], Mapping):
-        import pandas as pd
-
-        for position, record in enumerate(records):
-            _require_names(names, record, f"Record {position}")
-        columns = {name: pd.Series([record[name] for record in records]) for name in names}
-        return columns[key] if _is_one_name(key) else pd.DataFrame(columns)
-    try:
-        rows = [[record[name] for name in names] for record in records]
-    except (IndexError, KeyError, TypeError):
-        raise ValueError(
-            f"These objects have no column {key!r}. Names need a DataFrame or a list of dicts; "
-            "arrays and tuples take positions."
-        ) from None
-    return OnePerObject(row[0] if _is_one_name(key) else row for row in rows)
-
-
-def _require_names(names: list[Any], present: Any, owner: str) -> None:
-    for name in names:
-        if name not in present:
-            raise ValueError(f"{owner} has no column {name!r}. It has {list(present)}.")

@@ -14,13 +14,23 @@ from kernellab.arrays import Floats, Objects
 from kernellab.kernels import tiles
 from kernellab.kernels.configurable import Configurable
 from kernellab.kernels.embedding import Embedding
-from kernellab.kernels.inputs import as_collection, as_objects, count, in_column_order, is_table
+from kernellab.kernels.features import NamedFeatures, as_table, ranked
+from kernellab.kernels.inputs import (
+    OnePerObject,
+    as_collection,
+    as_objects,
+    count,
+    in_column_order,
+    is_table,
+)
 from kernellab.kernels.validity import invalid_kernel
 from kernellab.limits import require_room
 
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import ModuleType
+
+    import pandas as pd
 
 
 def _algebra() -> ModuleType:
@@ -48,8 +58,6 @@ class Kernel(Configurable):
 
     # Makes NumPy leave `np.float64(2) * kernel` to the kernel.
     __array_ufunc__ = None
-    #: Whether `product` goes through explicit features, and so costs far less than a block.
-    has_coordinates = False
 
     def __call__(self, X: Objects, Y: Objects = None, *, n_jobs: int | None = None) -> Floats:
         """The Gram matrix: k(a, b) for each a in X and b in Y, which is X by default.
@@ -70,6 +78,15 @@ class Kernel(Configurable):
         squared = A.squared_distances(B)
         return np.sqrt(squared, out=squared)
 
+    def features(self, X: Objects) -> pd.DataFrame:
+        """φ(x) itself, for a kernel with a finite list of features: a named column for each."""
+        return as_table(self.named_features(as_collection(X)))
+
+    def explain(self, a: Any, b: Any) -> pd.Series:
+        """What each feature adds to k(a, b), the largest first."""
+        matrix, names = self.named_features(OnePerObject([a, b]))
+        return ranked(matrix.toarray().prod(axis=0), names)
+
     def _prepare_both(self, X: Objects, Y: Objects) -> tuple[Embedding, Embedding]:
         alone = Y is None or Y is X
         X = as_collection(X)
@@ -84,7 +101,7 @@ class Kernel(Configurable):
         """k(a, b) for two single objects."""
         if type(self).block is Kernel.block:
             raise NotImplementedError(f"{type(self).__name__} must define evaluate or block.")
-        return float(self([a], [b])[0, 0])
+        return float(self(OnePerObject([a]), OnePerObject([b]))[0, 0])
 
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
         """Check the objects and do, once, all the work that concerns one object at a time.
@@ -113,6 +130,13 @@ class Kernel(Configurable):
         """Bounds on k(a, b) over all objects."""
         return -math.inf, math.inf
 
+    def named_features(self, X: Objects) -> NamedFeatures:
+        """φ(x) as a sparse matrix with a row for each object, and the name of each column."""
+        raise TypeError(
+            f"{self!r} has no list of named features. Linear, the string kernels and the graph "
+            "kernels have, and so have their sums, multiples and normalized forms."
+        )
+
     def formula(self, a: str = "a", b: str = "b") -> str:
         """k(a, b) in LaTeX."""
         return rf"{self._latex_name(type(self).__name__)}({a}, {b})"
@@ -122,6 +146,11 @@ class Kernel(Configurable):
     def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
         """K(A, B) @ weights."""
         return tiles.product(A, B, weights)
+
+    @property
+    def has_coordinates(self) -> bool:
+        """Whether `product` goes through explicit features, and so costs far less than a block."""
+        return False
 
     def squared_distances(self, A: Embedding, B: Embedding) -> Floats:
         """A new matrix of ‖φ(a) − φ(b)‖²."""
@@ -199,7 +228,9 @@ class Kernel(Configurable):
 
     def on(self, psi: Any) -> Kernel:
         """The kernel k(ψ(a), ψ(b)): ψ is a function of one object, a column, or a list of them."""
-        return _algebra().Mapped(self, psi)
+        from kernellab.kernels.mapped import Mapped
+
+        return Mapped(self, psi)
 
     def _repr_latex_(self) -> str:
         return f"$k(a, b) = {self.formula()}$"

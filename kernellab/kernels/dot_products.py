@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from kernellab.arrays import Floats, Objects
 from kernellab.kernels import euclidean
 from kernellab.kernels.algebra import whole_power
 from kernellab.kernels.base import Kernel
 from kernellab.kernels.embedding import Embedding
+from kernellab.kernels.features import NamedFeatures
 from kernellab.kernels.inputs import Layout, as_vectors
 from kernellab.kernels.validity import check_psd
 from kernellab.parameters import require_non_negative, require_positive, require_real, require_whole
@@ -89,6 +91,14 @@ class Linear(_OfDotProduct):
 
     def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
         return A.fields[0] @ (B.fields[0].T @ weights)
+
+    def named_features(self, X: Objects) -> NamedFeatures:
+        points = self.prepare(X)
+        layout = points.shared.layout
+        names = layout.names or [getattr(X, "name", None) or f"x{i}" for i in range(layout.width)]
+        if self.A is not None:
+            names = [f"axis {i} of A" for i in range(layout.width)]
+        return sparse.csr_array(points.fields[0]), list(names)
 
     def squared_distances(self, A: Embedding, B: Embedding) -> Floats:
         return euclidean.squared_gaps_of_vectors(A.fields[0], B.fields[0])

@@ -1,5 +1,6 @@
 """Reading a user's collection as objects or as vectors, with errors that name the mend."""
 
+import reprlib
 import sys
 from collections.abc import Mapping, Sequence, Set
 from typing import Any, NamedTuple
@@ -84,6 +85,31 @@ def as_objects(X: Objects) -> NDArray[np.object_]:
     else:
         items = X
     return np.fromiter(items, dtype=object, count=count(X))
+
+
+def single_column(X: Objects, kernel_name: str) -> list[Any]:
+    """The objects of a kernel that reads one value for each, such as a text or a graph."""
+    X = as_collection(X)
+    if is_table(X):
+        if X.shape[1] != 1:
+            raise ValueError(
+                f"{kernel_name} reads one column, and this table has {list(X.columns)}. "
+                "Choose one with .on(name)."
+            )
+        X = X.iloc[:, 0]
+    return list(X)
+
+
+def wrong_kind(
+    kernel_name: str, wanted: str, X: Objects, row: int, found: Any, mend: str
+) -> TypeError:
+    """The error for an object that a kernel cannot read."""
+    name = X.columns[0] if is_table(X) else getattr(X, "name", None)
+    column = "" if name is None else f" of column {name!r}"
+    return TypeError(
+        f"{kernel_name} compares {wanted}, but row {row}{column} holds the "
+        f"{type(found).__name__} {reprlib.repr(found)}. {mend}"
+    )
 
 
 def in_column_order(X: Objects, names: Sequence[Any] | None) -> Objects:

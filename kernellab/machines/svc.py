@@ -1,14 +1,17 @@
 """The support vector classifier."""
 
+import itertools
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.base import ClassifierMixin
 
 from kernellab.arrays import Floats, Indices, Objects
 from kernellab.kernels.dot_products import Linear
+from kernellab.kernels.features import as_table, ranked
 from kernellab.kernels.inputs import as_collection, as_vectors, select
 from kernellab.machines.base import KernelMachine
 from kernellab.machines.one_against_one import OneAgainstOne
@@ -16,6 +19,9 @@ from kernellab.machines.targets import as_weights, encode_labels
 from kernellab.parameters import require_non_negative, require_positive
 from kernellab.solvers.choice import require_solver
 from kernellab.solvers.pairs import solve_pairs
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class SVC(ClassifierMixin, KernelMachine):
@@ -145,6 +151,20 @@ class SVC(ClassifierMixin, KernelMachine):
         """The class of each object."""
         scores = self.decision_function(X)
         return self.classes_[(scores > 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(1)]
+
+    def feature_weights(self) -> "pd.Series | pd.DataFrame":
+        """The w of f(z) = ⟨w, φ(z)⟩ + b by name, for a kernel that has named `features`.
+
+        For two classes, a Series from the largest weight, for ``classes_[1]``, to the smallest.
+        For more, a column for each pair of classes, in which positive weights are for the first.
+        """
+        self._require_fitted()
+        matrix, names = self.kernel_.named_features(self.support_vectors_)
+        weights = self._votes.pair_sums(matrix)
+        if len(self.classes_) == 2:
+            return ranked(-weights[0], names)
+        table = as_table((sparse.csr_array(weights), names)).T
+        return table.set_axis(list(itertools.combinations(self.classes_.tolist(), 2)), axis=1)
 
     @property
     def coef_(self) -> Floats:

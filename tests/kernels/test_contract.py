@@ -2,6 +2,7 @@
 
 import pickle
 
+import networkx as nx
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -15,6 +16,8 @@ RECORDS = [
     {"name": word, "age": row[0], "height": row[1]}
     for word, row in zip(WORDS, VECTORS, strict=True)
 ]
+GRAPHS = [*kl.datasets.load_mutag().X[:27], nx.Graph(), nx.empty_graph(3), nx.star_graph(6)]
+CLOUDS = [random.normal(size=(n, 2)) for n in random.integers(1, 9, 30)]
 
 
 def shared_letters(a, b):
@@ -38,6 +41,18 @@ CASES = [
     (kl.Sigmoid(2, 1), VECTORS),
     (kl.FunctionKernel(shared_letters), WORDS),
     (kl.Precomputed(VECTORS @ VECTORS.T), np.arange(30)),
+    (kl.Spectrum(2), WORDS),
+    (kl.Spectrum(1), [[letter * 2 for letter in word] for word in WORDS]),
+    (kl.Spectrum().normalized(), WORDS),
+    (kl.Subsequence(), WORDS),
+    (kl.WeightedDegree(4), WORDS),
+    (kl.WeisfeilerLehman(), GRAPHS),
+    (kl.ShortestPath(), GRAPHS),
+    (kl.Jaccard(), [set(word[:3]) for word in WORDS]),
+    (kl.MeanEmbedding(kl.RBF()), CLOUDS),
+    (kl.MeanEmbedding(kl.Linear()), CLOUDS),
+    (kl.MeanEmbedding(kl.Spectrum(1)), [[word, word[:2], "d"] for word in WORDS]),
+    (2 * kl.Spectrum().on("name") + kl.RBF().on(["age", "height"]), RECORDS),
     (2.5 * kl.RBF(), VECTORS),
     (kl.Linear() + 3, VECTORS),
     (kl.Linear() + kl.RBF() + kl.Polynomial(), VECTORS),

@@ -1,0 +1,173 @@
+"""Kernels that count features, such as substrings or paths, and take the dot product.
+
+Counts are sparse, but a few features are in most objects. Those form a dense matrix for BLAS,
+and the rest are matched up one by one.
+"""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from kernellab.arrays import Floats, Indices, Objects
+from kernellab.kernels.base import Kernel
+from kernellab.kernels.embedding import Embedding
+from kernellab.kernels.features import NamedFeatures
+from kernellab.kernels.numbering import Numbering
+
+# A dense feature costs every pair a sixtieth of what a match of sparse features costs one pair.
+_COMMON = (1 / 60) ** 0.5
+# Every later object gets a dense row too, however short it is.
+_MOST_COMMON = 1024
+
+
+class Occurrences(NamedTuple):
+    """Object `owners[i]` has `amounts[i]` of feature `features[i]`. Repeats add up."""
+
+    n_objects: int
+    owners: Indices
+    features: Indices
+    amounts: Floats | None = None
+
+    def matrix(self) -> sparse.csr_array:
+        """A row for each object and a column for each feature."""
+        amounts = np.ones(len(self.owners)) if self.amounts is None else self.amounts
+        shape = self.n_objects, self.features.max(initial=-1) + 1
+        return sparse.csr_array((amounts, (self.owners, self.features)), shape=shape)
+
+
+class _Shared(NamedTuple):
+    numbering: Numbering
+    common: Indices
+    rare_features: Indices
+    rare_amounts: Floats
+    n_features: int
+
+
+class CountingKernel(Kernel):
+    """k(a, b) = Σ over features of (the amount in a) · (the amount in b)."""
+
+    always_psd = True
+    has_coordinates = True
+    value_range = (0.0, np.inf)
+
+    def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
+        """Find the features of the objects, numbered by `numbering`."""
+        raise NotImplementedError
+
+    def names(self, numbering: Numbering) -> list[Hashable]:
+        """The name of each feature that `occurrences` numbered."""
+        raise NotImplementedError
+
+    def named_features(self, X: Objects) -> NamedFeatures:
+        numbering = Numbering()
+        return self.occurrences(X, numbering).matrix(), self.names(numbering)
+
+    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
+        numbering = Numbering(like.shared.numbering if like else None)
+        counts = self.occurrences(X, numbering).matrix()
+        (n, n_features), features, amounts = (
+            counts.shape,
+            counts.indices.astype(np.intp),
+            counts.data,
+        )
+        owners = np.repeat(np.arange(n), np.diff(counts.indptr))
+        if like:
+            common, cost = like.shared.common, like.cost
+        else:
+            shares = np.bincount(features) / n
+            common = np.flatnonzero(shares > max(_COMMON, 16 / n))
+            common = np.sort(common[np.argsort(-shares[common], kind="stable")[:_MOST_COMMON]])
+            rare = np.delete(shares, common)
+            cost = 0.3 + len(common) / 50 + 1.2 * (rare @ rare) + rare.sum() / 50
+
+        is_common = np.isin(features, common)
+        dense = np.zeros((n, len(common)))
+        dense[owners[is_common], np.searchsorted(common, features[is_common])] = amounts[is_common]
+        ends = np.cumsum(np.bincount(owners[~is_common], minlength=n))
+        spans = np.column_stack([np.append(0, ends[:-1]), ends])
+        squared_norms = np.bincount(owners, amounts**2, minlength=n).astype(np.float64)
+        shared = _Shared(numbering, common, features[~is_common], amounts[~is_common], n_features)
+        return Embedding(self, squared_norms, dense, spans, shared=shared, cost=float(cost))
+
+    def block(self, A: Embedding, B: Embedding) -> Floats:
+        values = A.fields[1] @ B.fields[1].T
+        _add_matches(*_rare(A), *_rare(B), values)
+        return values
+
+    def diagonal(self, A: Embedding) -> Floats:
+        return A.fields[0].copy()
+
+    def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
+        total = A.fields[1] @ (B.fields[1].T @ weights)
+        columns = np.ascontiguousarray(np.atleast_2d(weights.T), dtype=np.float64)
+        sums = np.zeros((len(columns), len(A)))
+        w = np.zeros(max(A.shared.n_features, B.shared.n_features))
+        _combine_rare(*_rare(A), *_rare(B), columns, w, sums)
+        return total + sums.T.reshape(total.shape)
+
+
+def _rare(A: Embedding) -> tuple[Indices, Indices, Floats]:
+    return np.ascontiguousarray(A.fields[2]), A.shared.rare_features, A.shared.rare_amounts
+
+
+@njit(cache=True, nogil=True)
+def _add_matches(
+    spans_a: Indices,
+    features_a: Indices,
+    amounts_a: Floats,
+    spans_b: Indices,
+    features_b: Indices,
+    amounts_b: Floats,
+    values: Floats,
+) -> None:
+    """Sort B's entries into buckets by feature, then look up each of A's."""
+    total = (spans_b[:, 1] - spans_b[:, 0]).sum()
+    mask = 1
+    while mask < total:
+        mask = 2 * mask + 1
+    starts = np.zeros(mask + 3, dtype=np.uint32)
+    for j in range(len(spans_b)):
+        for e in range(spans_b[j, 0], spans_b[j, 1]):
+            starts[(features_b[e] & mask) + 2] += 1
+    for bucket in range(2, len(starts)):
+        starts[bucket] += starts[bucket - 1]
+    owners, features = np.empty(total, dtype=np.uint32), np.empty(total, dtype=np.intp)
+    amounts = np.empty(total)
+    for j in range(len(spans_b)):
+        for e in range(spans_b[j, 0], spans_b[j, 1]):
+            place = starts[(features_b[e] & mask) + 1]
+            starts[(features_b[e] & mask) + 1] += 1
+            owners[place], features[place], amounts[place] = j, features_b[e], amounts_b[e]
+    for i in range(len(spans_a)):
+        row = values[i]
+        for e in range(spans_a[i, 0], spans_a[i, 1]):
+            feature, amount = features_a[e], amounts_a[e]
+            for place in range(starts[feature & mask], starts[(feature & mask) + 1]):
+                if features[place] == feature:
+                    row[owners[place]] += amount * amounts[place]
+
+
+@njit(cache=True, nogil=True)
+def _combine_rare(
+    spans_a: Indices,
+    features_a: Indices,
+    amounts_a: Floats,
+    spans_b: Indices,
+    features_b: Indices,
+    amounts_b: Floats,
+    columns: Floats,
+    w: Floats,
+    sums: Floats,
+) -> None:
+    """For each column of weights, form w = Σⱼ weightⱼ φ(bⱼ), and then ⟨φ(aᵢ), w⟩."""
+    for c in range(len(columns)):
+        for j in range(len(spans_b)):
+            for e in range(spans_b[j, 0], spans_b[j, 1] if columns[c, j] else 0):
+                w[features_b[e]] += columns[c, j] * amounts_b[e]
+        for i in range(len(spans_a)):
+            for e in range(spans_a[i, 0], spans_a[i, 1]):
+                sums[c, i] += amounts_a[e] * w[features_a[e]]
+        w[:] = 0.0
