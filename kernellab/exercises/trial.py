@@ -5,6 +5,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
 from itertools import islice
 from typing import Any, NoReturn
 
@@ -31,13 +32,17 @@ class Case:
 
 
 class Trial:
-    """A student's answer, a random generator `rng`, and ways to call the one and judge it."""
+    """A student's answer, and ways to call it and judge it.
+
+    `rng` draws fresh inputs. `fixed_rng` draws the same ones every time, and is for scores: an
+    answer near the pass mark must not be solved in the notebook and then fail when it is marked.
+    """
 
     def __init__(
         self, name: str, answer: Callable[..., Any], without: tuple[Ban, ...], seed: int | None
     ) -> None:
         self.name, self.answer, self.without = name, answer, without
-        self.rng = np.random.default_rng(seed)
+        self.rng, self.fixed_rng = np.random.default_rng(seed), np.random.default_rng(1)
         self._inputs: dict[str, Any] = {}
         self._printed = ""
 
@@ -46,7 +51,7 @@ class Trial:
         self._inputs = inputs
         got = self.run(self.answer, *inputs.values())
         if isinstance(got, Iterator):
-            got = self.run(lambda: list(islice(got, 100_000)))
+            got = self.run(partial(list, islice(got, 100_000)))
         if got is None:
             self.fail(f"{self.name} returned None.", hint="End the function with `return ...`.")
         return got

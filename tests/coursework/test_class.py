@@ -4,12 +4,12 @@ import csv
 import json
 import os
 import shutil
-import subprocess
 import sysconfig
 from pathlib import Path
 
 import pytest
 from nbgrader.api import Gradebook
+from nbgrader.apps import AutogradeApp, ExportApp, GenerateAssignmentApp
 
 from kernellab.exercises.marking.marks import Submission
 from kernellab.exercises.marking.nbgrader_steps import handed_in
@@ -20,7 +20,7 @@ STEM = "02-distance-recast"
 BLANK = COURSEWORK / "release" / STEM / f"{STEM}.ipynb"
 # Answered under format 1. Never regenerate it: it stands for work that students already hold.
 FROZEN = Path(__file__).parent / "frozen/answered-format-1.ipynb"
-SECONDS = 4
+SECONDS = 3
 
 # The marks on the visible tests, and the total with the hidden ones.
 EXPECTED = {
@@ -87,21 +87,27 @@ def hand_in(root):
         (root / "submitted" / name).write_bytes(content)
 
 
+def nbgrader(command, *arguments):
+    app = command()
+    app.initialize(list(arguments))
+    app.start()
+    app.reset()
+
+
 @pytest.fixture(scope="module")
 def marked(tmp_path_factory):
     root = tmp_path_factory.mktemp("coursework")
     shutil.copy(COURSEWORK / "nbgrader_config.py", root)
     shutil.copytree(COURSEWORK / "source" / STEM, root / "source" / STEM)
     hand_in(root)
-    # nbgrader calls alembic by name, as if the environment were activated.
-    scripts = sysconfig.get_path("scripts")
-    environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
-    for command in (
-        ["generate_assignment", STEM],
-        ["autograde", STEM, f"--Execute.timeout={SECONDS}"],
-        ["export"],
-    ):
-        subprocess.run([Path(scripts, "nbgrader"), *command], cwd=root, env=environment, check=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(root)
+        patch.syspath_prepend(root)  # as nbgrader does, but undone afterwards
+        # nbgrader calls alembic by name, as if the environment were activated.
+        patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+        nbgrader(GenerateAssignmentApp, STEM)
+        nbgrader(AutogradeApp, STEM, f"--Execute.timeout={SECONDS}")
+        nbgrader(ExportApp)
     return root
 
 

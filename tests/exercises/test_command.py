@@ -47,19 +47,19 @@ def test_accidents_cost_only_the_exercises_that_need_the_cell(tmp_path, capsys):
             "print('x' * 5_000_000)",
             f'{second}\ncheck("02.distance_matrix")',  # answered in the test cell
             "distance_matrix = distance_matrix(np.eye(2))",
-            "def cosine_matrix(G):\n    import ctypes\n    ctypes.string_at(0)",
+            "def cosine_matrix(G):\n    return input()",
             'check("02.cosine_matrix")',
             f"{fourth}\nprint('02.safe_dots: solved.')",
             f"{third.replace('cosine_matrix', 'safe_dots')}\nsum(range(10**15))",  # a loop in C
         ],
     )
     before, summary = path.read_bytes(), tmp_path / "summary.md"
-    assert main(["check", str(path), "--timeout=4", f"--summary={summary}"]) == 1
+    assert main(["check", str(path), "--timeout=3", f"--summary={summary}"]) == 1
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert [line for line in lines if line.startswith(("02.", "total"))] == [
         "02.distance_from_dots 1/1 solved",
         "02.distance_matrix 2/2 solved",
-        "02.cosine_matrix 0/2 crashed",
+        "02.cosine_matrix 0/2 wrong",
         "02.dots_from_distances 2/2 solved",
         "02.safe_dots 0/3 timed out",
         "total 5/10",

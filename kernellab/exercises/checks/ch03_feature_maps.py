@@ -98,7 +98,7 @@ def rbf_features(trial: Trial) -> None:
 @ASSIGNMENT.exercise(points=3)
 def target_feature(trial: Trial) -> None:
     ring = trial.rng.permutation(np.arange(240) % 3 + 1)
-    radius = ring + trial.rng.uniform(-0.25, 0.25, len(ring))
+    radius = ring + trial.rng.uniform(-0.3, 0.3, len(ring)).clip(-0.25, 0.25)  # reach the edges
     angle = trial.rng.uniform(0, 2 * np.pi, len(ring))
     X = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
     got = trial.call(X=X)

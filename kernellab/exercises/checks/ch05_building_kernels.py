@@ -101,7 +101,7 @@ def rbf_from_rules(trial: Trial) -> None:
     )
 
 
-def _bookings(rng: np.random.Generator, n: int, first_day: int) -> tuple[Floats, Floats]:
+def _bookings(rng: np.random.Generator, n: int, first_day: int) -> tuple[Floats, Any]:
     """Hours since opening, °C and a ticket number. The terrace fills on warm afternoons."""
     hour, warmth = rng.uniform(0, 24, n), rng.uniform(5, 30, n)
     time = 24 * rng.integers(first_day, first_day + 60, n) + hour
@@ -112,7 +112,7 @@ def _bookings(rng: np.random.Generator, n: int, first_day: int) -> tuple[Floats,
 @ASSIGNMENT.exercise(points=3)
 def terrace_kernel(trial: Trial) -> None:
     kernel = _built_kernel(trial)
-    (X, y), (Z, truth) = _bookings(trial.rng, 500, 0), _bookings(trial.rng, 1000, 60)
+    (X, y), (Z, truth) = _bookings(trial.fixed_rng, 500, 0), _bookings(trial.fixed_rng, 1000, 60)
 
     def predict(Z: Floats) -> Floats:
         return y[trial.run(kernel.distance, Z, X).argmin(axis=1)]

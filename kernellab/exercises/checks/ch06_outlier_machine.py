@@ -97,11 +97,12 @@ def most_sigmas(trial: Trial) -> None:
 @ASSIGNMENT.exercise(points=3)
 def flag_faults(trial: Trial) -> None:
     usual, scatter = np.array([3e5, 80.0, 0.5]), np.array([4e3, 3.0, 0.02])
-    X, Z = trial.rng.normal(size=(600, 3)), trial.rng.normal(size=(1300, 3))
-    sensor = trial.rng.permutation(np.repeat([-1, 0, 1, 2], [1000, 100, 100, 100]))
+    X, Z = trial.fixed_rng.normal(size=(600, 3)), trial.fixed_rng.normal(size=(1300, 3))
+    sensor = np.repeat([-1, 0, 1, 2], [1000, 100, 100, 100])
+    Z[sensor >= 0, sensor[sensor >= 0]] += trial.fixed_rng.choice([-7.0, 7.0], 300)
+    order = trial.rng.permutation(len(Z))
+    X, Z, sensor = usual + scatter * X, usual + scatter * Z[order], sensor[order]
     faulty = sensor >= 0
-    Z[faulty, sensor[faulty]] += trial.rng.choice([-7.0, 7.0], faulty.sum())
-    X, Z = usual + scatter * X, usual + scatter * Z
     flags = trial.array(trial.call(X=X, Z=Z), (len(Z),))
     if not np.isin(flags, (0, 1)).all():
         trial.fail("The result should hold True or False for each row of Z.", got=flags)

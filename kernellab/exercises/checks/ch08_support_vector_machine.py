@@ -105,7 +105,7 @@ def bias(trial: Trial) -> None:
         alpha = np.clip(alpha, blur * C, (1 - blur) * C)
         return Case(hint, K=k(X), y=y, alpha=alpha, C=C, known=peer.intercept_[0])
 
-    def averaged_over(rows: Floats, K: Floats, y: Floats, alpha: Floats) -> float:
+    def averaged_over(rows: Any, K: Floats, y: Floats, alpha: Floats) -> Any:
         return np.mean(y[rows] - K[rows] @ (y * alpha))
 
     problems = _problems(trial.rng)
@@ -135,7 +135,7 @@ def _checkerboard(rng: np.random.Generator, n: int) -> tuple[Floats, Floats]:
 
 @ASSIGNMENT.exercise(points=3, without=())
 def checkerboard_svm(trial: Trial) -> None:
-    (X, y), (Z, truth) = _checkerboard(trial.rng, 800), _checkerboard(trial.rng, 3000)
+    (X, y), (Z, truth) = _checkerboard(trial.fixed_rng, 800), _checkerboard(trial.fixed_rng, 3000)
     machine = trial.call(X=X, y=y)
     if not hasattr(machine, "predict"):
         trial.fail("The result should be a fitted machine.", "Return it whole.", got=machine)
