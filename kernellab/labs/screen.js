@@ -114,8 +114,10 @@ class Panel {
     this.node.style.maxWidth = `${width}px`;
     this.image.alt = title;
     this.node.setAttribute("aria-label", title);
-    URL.revokeObjectURL(this.image.src);
-    this.image.src = URL.createObjectURL(new Blob([jpeg], { type: "image/jpeg" }));
+    // A blob would be tidier, but makes a round trip to another of the browser's processes.
+    const bytes = new Uint8Array(jpeg.buffer, jpeg.byteOffset, jpeg.byteLength);
+    const text = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+    this.image.src = `data:image/jpeg;base64,${btoa(text)}`;
   }
 
   // Where a pointer is, and the nearest point within its reach, or -1.
@@ -222,7 +224,6 @@ function render({ model, el }) {
   return () => {
     attached.disconnect();
     model.off("change:frame", show);
-    panels.forEach((panel) => URL.revokeObjectURL(panel.image.src));
   };
 }
 
