@@ -10,7 +10,8 @@ import numpy as np
 from kernellab.arrays import Floats
 from kernellab.exercises.verdicts import Picture
 
-BLUE, ORANGE = "#0072B2", "#D55E00"
+BLUE, ORANGE = "#0072B2", "#E69F00"
+COORDINATES = ("$x_1$", "$x_2$")
 CLASS_STYLES = ({"color": BLUE, "marker": "o"}, {"color": ORANGE, "marker": "^"})
 
 
@@ -44,12 +45,12 @@ def expected_against_got(expected: Floats, got: Floats) -> Picture:
         reach = np.nanmax(np.abs([expected, got, got - expected])) or 1.0
         axes = figure.subplots(1, 3)
         for ax, (title, matrix) in zip(axes, panels.items(), strict=True):
-            image = ax.imshow(matrix, cmap="RdBu_r", vmin=-reach, vmax=reach, aspect="auto")
+            image = ax.imshow(matrix, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
             ax.set(title=title, xlabel="column", facecolor="0.6")
             ax.locator_params(integer=True, min_n_ticks=1)
             for (i, j), value in np.ndenumerate(matrix if matrix.size <= 25 else []):
                 colour = "white" if abs(value) > 0.6 * reach else "black"
-                ax.text(j, i, f"{value:.3g}", ha="center", va="center", color=colour)
+                ax.text(j, i, f"{value:.4g}", ha="center", va="center", color=colour)
         axes[0].set_ylabel("row")
         figure.colorbar(image, ax=axes)
 
@@ -68,7 +69,7 @@ def labelled_points(
     X: Floats,
     y: Any,
     wrong: Any = None,
-    axes: tuple[str, str] = ("$x_1$", "$x_2$"),
+    axes: tuple[str, str] = COORDINATES,
     names: tuple[str, str] = ("class −1", "class +1"),
 ) -> Picture:
     """Two classes in the plane, the second where y > 0, with a ring round each `wrong` point."""
@@ -76,10 +77,19 @@ def labelled_points(
     def picture(figure: Any) -> None:
         ax = figure.subplots()
         for members, name, style in zip((y <= 0, y > 0), names, CLASS_STYLES, strict=True):
-            ax.scatter(*X[members].T, s=12, label=name, **style)
+            ax.scatter(*X[members].T, s=12 if len(X) > 40 else 45, label=name, **style)
         if wrong is not None:
-            ax.scatter(*X[wrong].T, s=50, lw=0.7, fc="none", ec="black", label="got wrong")
+            ax.scatter(
+                *X[wrong].T,
+                s=50 if len(X) > 40 else 180,
+                lw=0.7,
+                fc="none",
+                ec="black",
+                label="got wrong",
+            )
         ax.set(xlabel=axes[0], ylabel=axes[1])
+        if axes == COORDINATES:
+            ax.set_aspect("equal", adjustable="datalim")
         figure.legend(loc="outside right upper")
 
     return picture

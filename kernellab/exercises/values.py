@@ -34,14 +34,22 @@ def describe_shape(shape: tuple[int | None, ...]) -> str:
     return f"an array of shape {shape}".replace("None", "any")
 
 
+def _number(x: float) -> str:
+    """Six digits, or all of a large number's, since its last ones may be what matters."""
+    return f"{x:.0f}" if 1e6 <= abs(x) < 1e15 else f"{x:.6g}"
+
+
 def show(name: str, value: Any) -> str:
     """``name = value``, cut short if it is long."""
     prefix = f"{name} = "
     if isinstance(value, np.ndarray | np.generic):
         array = np.asarray(value)
-        text = np.array2string(
-            array, 86, precision=6, separator=", ", prefix=prefix, threshold=40, edgeitems=2
-        )
+        floats = array.ravel()[:40] if array.dtype.kind == "f" else []
+        width = max((len(_number(x)) for x in floats), default=0) if array.ndim > 1 else 0
+        with np.printoptions(formatter={"float_kind": lambda x: _number(x).rjust(width)}):
+            text = np.array2string(
+                array, 86, separator=", ", prefix=prefix, threshold=40, edgeitems=2
+            )
         return prefix + text + (f", of shape {array.shape}" if array.size > 40 else "")
     if callable(value) and hasattr(value, "__name__"):
         return prefix + value.__name__

@@ -34,7 +34,7 @@ def test_check_finds_the_answer_where_it_is_called(capsys):
 
 def test_the_smallest_failing_input_is_shown_with_expected_and_got():
     text = str(verdict_on(lambda A, B, sigma: np.ones((len(A), len(B)))))
-    assert "A = [[0.]]" in text and "sigma = 3.0" in text and "got = [[1.]]" in text
+    assert "A = [[0]]" in text and "sigma = 3.0" in text and "got = [[1]]" in text
     assert "expected = [[0.800737]]" in text or "expected = [[0.411112]]" in text
 
 

@@ -131,7 +131,8 @@ def fool_the_centroids(trial: Trial) -> None:
     wrong = CentroidClassifier(Linear()).fit(X, y).predict(X) != y
     if wrong.mean() < 0.25:
         trial.fail(
-            f"The centroid classifier gets only {wrong.sum()} of your {len(y)} points wrong.",
+            f"The centroid classifier gets {wrong.sum()} of your {len(y)} points wrong, which "
+            "is less than a quarter.",
             "Its boundary is at right angles to the line between the centroids, whatever the "
             "shape of the classes. Stretch them.",
             pictures.labelled_points(X, y, wrong),

@@ -34,9 +34,11 @@ def _solve(k: Kernel, X: Floats, y: Floats, C: float) -> Solved:
 
 
 def _problems(rng: np.random.Generator) -> list[Solved]:
-    """A machine to work out by hand, and two with free, bound and idle points clearly apart."""
+    """Two machines to work out by hand, and two with free, bound and idle points clearly apart."""
     X = np.array([[0.0], [2.0], [3.0]]) + rng.integers(1, 4)
     problems = [_solve(Linear(), X, np.array([-1.0, 1.0, 1.0]), 10.0)]
+    X = np.array([[0.0], [2.0], [3.0], [6.0]]) + rng.integers(0, 3)
+    problems.append(_solve(Linear(), X, np.array([-1.0, 1.0, -1.0, 1.0]), 1.0))
     for n, C in [(12, 2.0), (30, 0.5)]:
         while True:
             y = signs(rng, n)
