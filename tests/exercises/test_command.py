@@ -44,6 +44,7 @@ def test_accidents_cost_only_the_exercises_that_need_the_cell(tmp_path, capsys):
             "name = input()",
             "import sys\nsys.exit(1)",
             "exit()",
+            "display({'text/plain': 3}, raw=True)",
             "print('x' * 5_000_000)",
             f'{second}\ncheck("02.distance_matrix")',  # answered in the test cell
             "distance_matrix = distance_matrix(np.eye(2))",

@@ -108,21 +108,22 @@ def features_from_gram(trial: Trial) -> None:
 
 
 @ASSIGNMENT.exercise(points=3, without=ALL_LIBRARY_CODE)
-def refute_neighbourhood(trial: Trial) -> None:
-    for width in (1.0, *np.round(trial.rng.uniform([0.05, 4], [0.3, 30]), 2).tolist()):
-        x, c = trial.pair(trial.call(width=width), "x, c")
+def refute_power(trial: Trial) -> None:
+    for p in (4.0, round(trial.rng.uniform(2.8, 3.5), 2), 2.5, 2.1):
+        x, c = trial.pair(trial.call(p=p), "x, c")
         x = trial.array(x, (None,), "x", column=True)
         c = trial.array(c, x.shape, "c", "Give one coefficient for each point.", column=True)
-        K = (np.abs(x[:, None] - x) <= width).astype(float)
-        if c @ K @ c < -1e-9 * (c @ c):
+        K = np.exp(-(np.abs(x[:, None] - x) ** p))
+        if c @ K @ c < -1e-12 * (c @ c):
             continue
-        if len(x) and np.linalg.eigvalsh(K)[0] < -1e-9:
+        if len(x) and np.linalg.eigvalsh(K)[0] < -1e-12:
             hint = "These points will do, but c does not show it. Try the lowest eigenvector."
-        elif width != 1:
-            hint = "Your points work for a width of 1. Make them move with the width."
+        elif p != 4:
+            hint = "Your points work for a larger p. The nearer p is to 2, the closer they must be."
         else:
             hint = (
-                "No c can work: on these points K is positive semi-definite. A neighbour of "
-                "your neighbour need not be your neighbour."
+                "No c can work: on these points K is positive semi-definite. Take three or more, "
+                "close enough for the kernel to link them, but not all but equal."
             )
-        trial.fail(f"cᵀKc is {c @ K @ c:.4g}, which is not negative.", hint, x=x, c=c, K=K)
+        problem = f"cᵀKc is {c @ K @ c:.4g}, which is not negative beyond rounding."
+        trial.fail(problem, hint, x=x, c=c, K=K)

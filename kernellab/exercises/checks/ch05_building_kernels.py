@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from kernellab.arrays import Floats
 from kernellab.exercises import pictures
@@ -15,17 +16,6 @@ from kernellab.kernels.dot_products import Linear
 from kernellab.kernels.stationary import RBF
 
 ASSIGNMENT = Assignment("05-building-kernels")
-
-NO_TWO = "That is exp(−‖a − b‖² / σ²). This course divides by 2σ²."
-NO_SQUARE = "σ is not squared in your formula. The divisor is 2σ²."
-
-
-def _rbf_cases(rng: np.random.Generator) -> list[Case]:
-    cases = [Case(A=np.array([[0.0]]), B=np.array([[rng.choice([2.0, 4.0])]]), sigma=3.0)]
-    for n, m, d in [(2, 3, 2), (5, 8, 3)]:
-        sigma = round(rng.uniform(1.5, 2.8), 1)
-        cases.append(Case(A=points(rng, n, d), B=points(rng, m, d), sigma=sigma))
-    return cases
 
 
 def _built_kernel(trial: Trial, **inputs: Any) -> Kernel:
@@ -41,12 +31,16 @@ def _built_kernel(trial: Trial, **inputs: Any) -> Kernel:
 
 @ASSIGNMENT.exercise(points=2, without=ALL_LIBRARY_CODE)
 def rbf(trial: Trial) -> None:
+    cases = [Case(A=np.array([[0.0]]), B=np.array([[trial.rng.choice([2.0, 4.0])]]), sigma=3.0)]
+    for n, m, d in [(2, 3, 2), (5, 8, 3)]:
+        sigma = round(trial.rng.uniform(1.5, 2.8), 1)
+        cases.append(Case(A=points(trial.rng, n, d), B=points(trial.rng, m, d), sigma=sigma))
     trial.compare(
-        _rbf_cases(trial.rng),
+        cases,
         lambda A, B, sigma: RBF(sigma)(A, B),
         {
-            NO_TWO: lambda K, **_: K**2,
-            NO_SQUARE: lambda K, sigma, **_: K**sigma,
+            "That is exp(−‖a − b‖² / σ²). This course divides by 2σ².": lambda K, **_: K**2,
+            "σ is not squared in your formula. The divisor is 2σ².": lambda K, sigma, **_: K**sigma,
             "The distance in the exponent must be squared.": (
                 lambda K, A, B, sigma: np.exp(-Linear().distance(A, B) / (2 * sigma**2))
             ),
@@ -82,22 +76,34 @@ def median_width(trial: Trial) -> None:
 
 
 @ASSIGNMENT.exercise(points=3, without=("kernellab.kernels.stationary", "sklearn"))
-def rbf_from_rules(trial: Trial) -> None:
-    def values(A: Floats, B: Floats, sigma: float) -> Floats:
-        return trial.run(_built_kernel(trial, sigma=sigma), A, B)
+def direction_kernel(trial: Trial) -> None:
+    def values(A: Floats, B: Floats, kappa: float) -> Floats:
+        return trial.run(_built_kernel(trial, kappa=kappa), A, B)
 
+    def on_the_sphere(A: Floats, B: Floats, kappa: float) -> Floats:
+        return RBF(kappa**-0.5)(normalize(A), normalize(B))
+
+    cases = [Case(A=np.array([[2.0, 0.0]]), B=np.array([[3.0, 4.0]]), kappa=2.0)]
+    for n, m, d in [(2, 3, 2), (5, 8, 3)]:
+        kappa = round(trial.rng.uniform(1.5, 2.8), 1)
+        cases.append(Case(A=points(trial.rng, n, d), B=points(trial.rng, m, d), kappa=kappa))
     trial.compare(
-        _rbf_cases(trial.rng),
-        lambda A, B, sigma: RBF(sigma)(A, B),
+        cases,
+        on_the_sphere,
         {
-            NO_TWO: lambda K, **_: K**2,
-            NO_SQUARE: lambda K, sigma, **_: K**sigma,
-            "That is the middle factor. The other two depend on one point each: which rule "
-            "brings those in?": lambda K, A, B, sigma: np.exp(A @ B.T / sigma**2),
+            "That is exp(κ cos θ). You may not subtract, but what does the − 1 do to the value?": (
+                lambda K, kappa, **_: K * np.exp(kappa)
+            ),
+            "κ belongs inside the exponential.": lambda K, kappa, **_: [
+                K ** (1 / kappa) * factor for factor in (1, kappa, kappa * np.exp(1 - kappa))
+            ],
+            "Your kernel sees the lengths of a and b. Turn ⟨a, b⟩ into a cosine first.": (
+                lambda K, A, B, kappa: [np.exp(kappa * (A @ B.T - 1)), RBF(kappa**-0.5)(A, B)]
+            ),
         },
         measure=values,
         what="k(A, B)",
-        hint="Multiply out ‖a − b‖², and write the exponential of that sum as three factors.",
+        hint="Work from the inside out: the cosine, then κ, then the exponential.",
     )
 
 

@@ -29,7 +29,7 @@ def find_submissions(path: Path) -> tuple[list[Submission], list[str]]:
         except NotebookError as error:
             return [], [str(error)]
     found, problems = [], []
-    for file in sorted(path.rglob("*.ipynb")):
+    for file in sorted(path.rglob("*.[iI][pP][yY][nN][bB]")):
         if any(part.startswith(".") for part in file.relative_to(path).parts):
             continue
         try:

@@ -41,7 +41,7 @@ def handed_in(expected: Path) -> Path:
     if len(started) > 1:
         names = ", ".join(map(str, started))
         raise notebooks.NotebookError(f"Keep only the one to be marked of {names}.")
-    if not started and (problems or not found):
+    if problems or not found:
         raise notebooks.NotebookError(" ".join(problems) or f"{expected} was not handed in.")
     return started[0] if started else found[0].path
 

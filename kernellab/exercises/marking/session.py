@@ -9,7 +9,7 @@ from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
-from nbformat import NotebookNode, v4
+from nbformat import NotebookNode, ValidationError, v4
 
 #: The first cell of every assignment. It also runs before each test, whatever the student did.
 IMPORTS = "import numpy as np\n\nimport kernellab as kl\nfrom kernellab.exercises import check"
@@ -120,4 +120,5 @@ def _keep(message: dict[str, Any], outputs: list[NotebookNode]) -> None:
         text = message["content"]["text"][:MOST_CHARACTERS]
         outputs.append(v4.new_output("stream", name="stdout", text=text))
     elif kind == "error" or (kind in ("display_data", "execute_result") and has_room):
-        outputs.append(v4.output_from_msg(message))
+        with suppress(ValidationError):  # a student's object may display itself as anything
+            outputs.append(v4.output_from_msg(message))
