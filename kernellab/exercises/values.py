@@ -44,9 +44,10 @@ def show(name: str, value: Any) -> str:
     prefix = f"{name} = "
     if isinstance(value, np.ndarray | np.generic):
         array = np.asarray(value)
-        floats = array.ravel()[:40] if array.dtype.kind == "f" else []
+        floats: Any = array.ravel()[:40] if array.dtype.kind == "f" else []
         width = max((len(_number(x)) for x in floats), default=0) if array.ndim > 1 else 0
-        with np.printoptions(formatter={"float_kind": lambda x: _number(x).rjust(width)}):
+        formatter: Any = {"float_kind": lambda x: _number(x).rjust(width)}
+        with np.printoptions(formatter=formatter):
             text = np.array2string(
                 array, 86, separator=", ", prefix=prefix, threshold=40, edgeitems=2
             )

@@ -20,6 +20,7 @@ from kernellab.exercises.marking import notebooks
 COURSEWORK = Path(__file__).parents[2] / "coursework"
 SEEDS = range(int(os.environ.get("KERNELLAB_SEEDS", 2)))
 SOLUTION = re.compile(r"(?<=### BEGIN SOLUTION\n).*?(?= *### END SOLUTION)", re.DOTALL)
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # answers may divide by 0
 EXERCISES = [(stem, each) for stem, sheet in assignments().items() for each in sheet.exercises]
 each_exercise = pytest.mark.parametrize(
     ("stem", "exercise"), EXERCISES, ids=[exercise.id for _, exercise in EXERCISES]

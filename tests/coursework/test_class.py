@@ -127,7 +127,7 @@ def test_the_course_s_settings_make_the_committed_release(marked):
 @pytest.mark.parametrize("student", EXPECTED)
 def test_kernellab_check_gives_nbgrader_s_marks_on_the_visible_tests(marked, student):
     path = handed_in(marked / "submitted" / student / STEM / f"{STEM}.ipynb")
-    marks = Submission(path).mark(SECONDS)
+    marks = Submission(path).mark(SECONDS if student == "looping" else 60)
     with Gradebook(f"sqlite:///{marked / 'gradebook.db'}") as gradebook:
         grades = [
             gradebook.find_grade(grade_id(mark.exercise.id), STEM, STEM, student).score

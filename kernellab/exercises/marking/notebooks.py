@@ -155,7 +155,8 @@ def restore_tests(notebook: NotebookNode, tests: list[NotebookNode]) -> None:
     cells = []
     for place, cell in enumerate(notebook.cells):
         here = [test for test in tests if places.get(test.metadata.nbgrader.grade_id) == place]
-        if not any(cell.source.strip() in test.source for test in here):
+        repeated = ["", *(CHECK_CALL.sub("", test.source) for test in here)]
+        if cell.cell_type != "code" or not any(cell.source.strip() in text for text in repeated):
             cells.append(cell)
         cells += here
     notebook.cells = cells + [t for t in tests if t.metadata.nbgrader.grade_id not in places]

@@ -14,7 +14,8 @@ from nbformat import NotebookNode, ValidationError, v4
 #: The first cell of every assignment. It also runs before each test, whatever the student did.
 IMPORTS = "import numpy as np\n\nimport kernellab as kl\nfrom kernellab.exercises import check"
 # IPython's own exit() would end the kernel a moment later, during some innocent cell.
-STARTUP = f"{IMPORTS}\nfrom sys import exit, exit as quit"
+# The checks are loaded here, so that the time is not charged to the first exercise.
+STARTUP = f"{IMPORTS}\nfrom sys import exit, exit as quit\nkl.exercises.catalogue.exercises()"
 STARTUP_SECONDS = 300
 INTERRUPT_SECONDS = 3
 MOST_OUTPUTS, MOST_CHARACTERS = 40, 10_000
