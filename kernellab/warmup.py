@@ -17,6 +17,11 @@ def warm_up() -> None:
     narrow = wide[:300, :2]
     kl.SVC().fit(narrow, y[:300])
     kl.KNeighborsClassifier().fit(narrow, y[:300]).predict(narrow)
+    texts, triangles = ["kernel", "colonel"], [1 - np.eye(3)] * 2
+    kl.CentroidClassifier(kl.Spectrum()).fit(texts, [0, 1])
+    kl.Subsequence()(texts)
+    kl.ShortestPath()(triangles)
+    kl.MeanEmbedding(kl.RBF())(triangles)
 
 
 if __name__ == "__main__":

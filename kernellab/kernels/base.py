@@ -143,6 +143,10 @@ class Kernel(Configurable):
 
     # What a kernel may do faster, or more exactly, than these defaults
 
+    def gram(self, A: Embedding, B: Embedding) -> Floats:
+        """The whole of K(A, B): finite, and exactly symmetric if A is B."""
+        return tiles.matrix(Embedding.block, A, B)
+
     def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
         """K(A, B) @ weights."""
         return tiles.product(A, B, weights)

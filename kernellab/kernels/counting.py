@@ -16,11 +16,14 @@ from kernellab.kernels.base import Kernel
 from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.features import NamedFeatures
 from kernellab.kernels.numbering import Numbering
+from kernellab.kernels.tiles import cuts
+from kernellab.threads import spread
 
 # A dense feature costs every pair a sixtieth of what a match of sparse features costs one pair.
 _COMMON = (1 / 60) ** 0.5
 # Every later object gets a dense row too, however short it is.
 _MOST_COMMON = 1024
+_CHEAP = 10.0
 
 
 class Occurrences(NamedTuple):
@@ -35,7 +38,8 @@ class Occurrences(NamedTuple):
         """A row for each object and a column for each feature."""
         amounts = np.ones(len(self.owners)) if self.amounts is None else self.amounts
         shape = self.n_objects, self.features.max(initial=-1) + 1
-        return sparse.csr_array((amounts, (self.owners, self.features)), shape=shape)
+        # Owners come nearly in order, so sorting by feature first leaves SciPy little to sort.
+        return sparse.csc_array((amounts, (self.owners, self.features)), shape=shape).tocsr()
 
 
 class _Shared(NamedTuple):
@@ -51,6 +55,7 @@ class CountingKernel(Kernel):
 
     always_psd = True
     has_coordinates = True
+    counts_are_whole = True
     value_range = (0.0, np.inf)
 
     def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
@@ -73,7 +78,6 @@ class CountingKernel(Kernel):
             counts.indices.astype(np.intp),
             counts.data,
         )
-        owners = np.repeat(np.arange(n), np.diff(counts.indptr))
         if like:
             common, cost = like.shared.common, like.cost
         else:
@@ -83,18 +87,32 @@ class CountingKernel(Kernel):
             rare = np.delete(shares, common)
             cost = 0.3 + len(common) / 50 + 1.2 * (rare @ rare) + rare.sum() / 50
 
-        is_common = np.isin(features, common)
-        dense = np.zeros((n, len(common)))
-        dense[owners[is_common], np.searchsorted(common, features[is_common])] = amounts[is_common]
-        ends = np.cumsum(np.bincount(owners[~is_common], minlength=n))
-        spans = np.column_stack([np.append(0, ends[:-1]), ends])
-        squared_norms = np.bincount(owners, amounts**2, minlength=n).astype(np.float64)
-        shared = _Shared(numbering, common, features[~is_common], amounts[~is_common], n_features)
+        column_of = np.full(max(n_features, common.max(initial=0) + 1), -1)
+        column_of[common] = np.arange(len(common))
+        squared_norms, dense = np.zeros(n), np.zeros((n, len(common)))
+        spans = np.column_stack([counts.indptr[:-1], counts.indptr[1:]]).astype(np.intp)
+        _move_common(spans, features, amounts, column_of, dense, squared_norms)
+        shared = _Shared(numbering, common, features, amounts, n_features)
         return Embedding(self, squared_norms, dense, spans, shared=shared, cost=float(cost))
 
     def block(self, A: Embedding, B: Embedding) -> Floats:
         values = A.fields[1] @ B.fields[1].T
         _add_matches(*_rare(A), *_rare(B), values)
+        return values
+
+    def gram(self, A: Embedding, B: Embedding) -> Floats:
+        if not self.counts_are_whole or A.cost > _CHEAP or len(A) * len(B) < 10**6:
+            return super().gram(A, B)
+        # Sums of whole numbers are exact, so both triangles agree, and here it is quicker to
+        # compute the second than to copy the first.
+        values = np.zeros((len(A), len(B)))
+
+        def fill(rows: slice) -> None:
+            if A.fields[1].size:
+                np.matmul(A.fields[1][rows], B.fields[1].T, out=values[rows])
+            _add_matches(*_rare(A[rows]), *_rare(B), values[rows])
+
+        spread(fill, cuts(len(A), max(256, len(A) // 8)), "Kernel values")
         return values
 
     def diagonal(self, A: Embedding) -> Floats:
@@ -111,6 +129,28 @@ class CountingKernel(Kernel):
 
 def _rare(A: Embedding) -> tuple[Indices, Indices, Floats]:
     return np.ascontiguousarray(A.fields[2]), A.shared.rare_features, A.shared.rare_amounts
+
+
+@njit(cache=True, nogil=True)
+def _move_common(
+    spans: Indices,
+    features: Indices,
+    amounts: Floats,
+    column_of: Indices,
+    dense: Floats,
+    norms: Floats,
+) -> None:
+    """Move the common features into `dense`, close up each span, and sum the squares."""
+    for i in range(len(spans)):
+        end = spans[i, 0]
+        for e in range(spans[i, 0], spans[i, 1]):
+            norms[i] += amounts[e] ** 2
+            if column_of[features[e]] >= 0:
+                dense[i, column_of[features[e]]] = amounts[e]
+            else:
+                features[end], amounts[end] = features[e], amounts[e]
+                end += 1
+        spans[i, 1] = end
 
 
 @njit(cache=True, nogil=True)

@@ -68,7 +68,7 @@ class Embedding:
 
     def gram(self, other: Embedding | None = None) -> Floats:
         """The matrix of k(a, b), for a here and b in `other` (by default, here too)."""
-        return tiles.matrix(Embedding.block, self, self if other is None else other)
+        return self.kernel.gram(self, self if other is None else other)
 
     def diag(self) -> Floats:
         """k(a, a) for each a."""

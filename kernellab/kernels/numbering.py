@@ -1,8 +1,11 @@
 """Giving features numbers that agree between one batch of objects and a later one."""
 
 from collections.abc import Hashable, Iterable
+from typing import Any
 
 import numpy as np
+from numba import njit
+from numpy.typing import NDArray
 
 from kernellab.arrays import Indices
 
@@ -32,7 +35,7 @@ class Numbering:
 
     def of_pairs(self, stage: Hashable, left: Indices, right: Indices) -> Indices:
         """A number for each pair of numbers below 2³¹. Longer tuples are pairs of pairs."""
-        keys, numbers = np.unique(left << 31 | right, return_inverse=True)
+        keys, numbers = _unique(left << 31 | right)
         old = self._like._keys.get(stage, keys[:0]) if self._like else keys[:0]
         self._keys[stage] = keys
         if len(old) == 0:
@@ -42,13 +45,14 @@ class Numbering:
         places[is_new] = len(old) + np.arange(np.count_nonzero(is_new))
         return places[numbers]
 
-    def items(self) -> list[Hashable]:
+    def items(self) -> list[Any]:
         """The items of a first numbering, in the order of their numbers."""
         return list(self._items)
 
     def pairs(self, stage: Hashable) -> list[tuple[int, int]]:
         """The pairs of one stage of a first numbering, in the order of their numbers."""
-        return [divmod(key, 2**31) for key in self._keys.get(stage, np.empty(0)).tolist()]
+        keys = self._keys[stage].tolist() if stage in self._keys else []
+        return [divmod(key, 2**31) for key in keys]
 
     def end_to_end(self, stage: Hashable, numbers: Indices) -> Indices:
         """Shift the numbers of a stage past those of the stages shifted before it."""
@@ -61,3 +65,31 @@ class Numbering:
         return numbers + np.where(
             numbers < known, self._like._offsets.get(stage, 0), beyond - known
         )
+
+
+def _unique(keys: Indices) -> tuple[Indices, Indices]:
+    """``np.unique(keys, return_inverse=True)``, sorting only the distinct keys."""
+    distinct, numbers = np.empty_like(keys), np.empty_like(keys)
+    slots = np.zeros(2 << len(keys).bit_length(), dtype=np.int32)
+    distinct = distinct[: _number_as_met(keys, slots, distinct, numbers)]
+    order = np.argsort(distinct)
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order))
+    return distinct[order], rank.take(numbers)
+
+
+@njit(cache=True, nogil=True)
+def _number_as_met(
+    keys: Indices, slots: NDArray[np.int32], distinct: Indices, numbers: Indices
+) -> int:
+    """A hash table, whose slots hold one more than a key's number. Returns how many there are."""
+    found, mask = 0, len(slots) - 1
+    for i, key in enumerate(keys):
+        slot = ((key ^ key >> 29) * 0x1E3779B97F4A7C15 >> 32) & mask
+        while slots[slot] and distinct[slots[slot] - 1] != key:
+            slot = (slot + 1) & mask
+        if not slots[slot]:
+            distinct[found], slots[slot] = key, found + 1
+            found += 1
+        numbers[i] = slots[slot] - 1
+    return found

@@ -2,8 +2,8 @@
 
 import sys
 import unicodedata
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,7 +63,7 @@ def _is_token(token: object) -> bool:
     return isinstance(token, str | int | np.integer | tuple)
 
 
-def _composed(token: Hashable) -> Hashable:
+def _composed(token: Any) -> Any:
     return unicodedata.normalize("NFC", token) if isinstance(token, str) else token
 
 

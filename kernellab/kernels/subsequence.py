@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from kernellab.arrays import Floats, Indices, Objects
 from kernellab.errors import TooLargeError
@@ -21,8 +22,10 @@ from kernellab.threads import stop_if_cancelled
 LONGEST = 20_000
 _MOST_FEATURES = 200_000
 # The dynamic programme runs on this many pairs of strings at once, in vector instructions.
-_LANES = 32
+_LANES = 128
 _CELLS_BETWEEN_PAUSES = 2e8
+
+_Symbols = NDArray[np.int32]
 
 
 class _Shared(NamedTuple):
@@ -95,7 +98,7 @@ class Subsequence(Kernel):
         values = np.zeros(len(A))
         for pairs in np.split(order, np.flatnonzero(np.diff(cells // _CELLS_BETWEEN_PAUSES)) + 1):
             stop_if_cancelled()
-            sides = A.shared.symbols, *A.fields, B.shared.symbols, *B.fields
+            sides: tuple[Any, ...] = A.shared.symbols, *A.fields, B.shared.symbols, *B.fields
             _run_pairs(*sides, pairs, int(self.length), float(self.decay), values)
         return values
 
@@ -158,12 +161,12 @@ def _run_pairs(
 @njit(cache=True, nogil=True)
 def _side_by_side(
     symbols: Indices, starts: Indices, lengths: Indices, group: Indices, padding: int
-) -> Indices:
+) -> _Symbols:
     """A column for each string, filled up with a symbol that matches nothing."""
     longest = 0
     for pair in group:
         longest = max(longest, lengths[pair])
-    table = np.full((longest, len(group)), padding)
+    table = np.full((longest, len(group)), padding, dtype=np.int32)
     for lane, pair in enumerate(group):
         for t in range(lengths[pair]):
             table[t, lane] = symbols[starts[pair] + t]
@@ -171,28 +174,27 @@ def _side_by_side(
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
-def _dynamic_programme(a: Indices, b: Indices, length: int, decay: float) -> Floats:
+def _dynamic_programme(a: _Symbols, b: _Symbols, length: int, decay: float) -> Floats:
     """Lodhi's recursion, with one pair of strings in each column of a and b.
 
     After s symbols of a, open[q, t] sums the common subsequences of q symbols so far and in b's
     first t, each decayed up to those two ends. Factors of decay² for each match come last.
     """
     m, lanes = b.shape
-    size = m * lanes
-    open_ = np.zeros((length, size + lanes))
-    open_[0] = 1.0
-    row, repeated, ended = np.zeros(size + lanes), np.empty(size, dtype=np.intp), np.zeros(size)
-    flat_b = b.ravel()
+    open_ = np.zeros((length, m + 1, lanes))
+    ones, along_b, ended = np.ones(lanes), np.empty(lanes), np.zeros(lanes)
     for s in range(len(a)):
+        symbol = a[s]
         for t in range(m):
+            last, other = open_[length - 1, t] if length > 1 else ones, b[t]
             for lane in range(lanes):
-                repeated[t * lanes + lane] = a[s, lane]
-        last = open_[length - 1]
-        for e in range(size):
-            ended[e] += last[e] if repeated[e] == flat_b[e] else 0.0
+                ended[lane] += last[lane] * (symbol[lane] == other[lane])
         for q in range(length - 1, 0, -1):
-            shorter, own, after = open_[q - 1], open_[q, lanes:], row[lanes:]
-            for e in range(size):
-                after[e] = decay * row[e] + (shorter[e] if repeated[e] == flat_b[e] else 0.0)
-                own[e] = decay * own[e] + after[e]
-    return ended.reshape(m, lanes).sum(axis=0) * decay ** (2 * length)
+            along_b[:] = 0.0
+            for t in range(m):
+                shorter, own, other = open_[q - 1, t] if q > 1 else ones, open_[q, t + 1], b[t]
+                for lane in range(lanes):
+                    gain = shorter[lane] * (symbol[lane] == other[lane])
+                    along_b[lane] = decay * along_b[lane] + gain
+                    own[lane] = decay * own[lane] + along_b[lane]
+    return ended * decay ** (2 * length)

@@ -76,6 +76,7 @@ class WeightedDegree(CountingKernel):
     """
 
     degree: int = 3
+    counts_are_whole = False
 
     def __post_init__(self) -> None:
         require_whole("degree", self.degree)

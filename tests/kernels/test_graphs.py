@@ -27,7 +27,7 @@ def paths(graph):
 
 
 def random_graphs(seed):
-    """Sparse enough for lone vertices and separate parts; later ones have labels not seen before."""
+    """With lone vertices and separate parts; later ones have labels not seen before."""
     random = np.random.default_rng(seed)
     for i in range(40):
         graph = nx.gnp_random_graph(

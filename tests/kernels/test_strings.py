@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
 
 import kernellab as kl
 
@@ -141,3 +142,12 @@ def test_feature_weights_are_the_decision(n_classes):
     else:
         assert weights[("p", "r")].idxmin() == "ef"
         np.testing.assert_allclose(values, svm.pairwise_decisions(texts), atol=1e-12)
+
+
+@pytest.mark.parametrize("length", [1, 4])
+def test_many_texts_against_scikit_learns_counts(length):
+    texts = [
+        "".join(word) for word in np.random.default_rng(0).choice(list("aaabcdefg"), (1100, 9))
+    ]
+    counts = CountVectorizer(analyzer="char", ngram_range=(length, length)).fit_transform(texts)
+    assert np.array_equal(kl.Spectrum(length)(texts), (counts @ counts.T).toarray())
