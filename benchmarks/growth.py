@@ -31,7 +31,7 @@ MACHINES = [
     (kl.KernelRidge(K), 1000),
     (kl.Nystroem(K), 50_000),
 ]
-FIRST_FIT = "import numpy as np; X = np.random.default_rng(0).normal(size=(1000, 5)); SVC().fit(X, X[:, 0] > 0)"
+FIRST_FIT = "import numpy; X = numpy.random.normal(size=(1000, 5)); SVC().fit(X, X[:, 0] > 0)"
 
 
 def _peak_megabytes() -> float:
@@ -114,4 +114,4 @@ def report() -> Iterator[str]:
         f"new rows, against {linear:.1%} without the features and 98% at best |"
     )
     ours, theirs = _start_up("kernellab"), _start_up("sklearn.svm")
-    yield f"| Start Python, import, and fit a first SVC | {duration(ours)}; scikit-learn {duration(theirs)} |"
+    yield f"| Import, and a first SVC.fit | {duration(ours)}; scikit-learn {duration(theirs)} |"

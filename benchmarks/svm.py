@@ -33,9 +33,11 @@ def _described(data: Table) -> str:
 
 def _same_machine(X: Any) -> Callable[[Any, Any], None]:
     def agree(ours: Any, theirs: Any) -> None:
-        same_labels(ours.predict(X[:1000]), theirs.predict(X[:1000]))
+        values = ours.decision_function(X[:1000]), theirs.decision_function(X[:1000])
         if len(ours.classes_) == 2:
-            close(1e-2)(ours.decision_function(X[:1000]), theirs.decision_function(X[:1000]))
+            close(1e-2)(*values)
+        else:
+            same_labels(*(votes.argmax(axis=1) for votes in values))
 
     return agree
 

@@ -174,6 +174,10 @@ class Kernel(Configurable):
         """The squared distances that go with values of `remoteness`."""
         return remoteness
 
+    def variances(self, A: Embedding) -> Floats:
+        """Roughly the variance in feature space of each part that is added into the values."""
+        return np.array([self.squared_distances(A[:1], A[:100]).mean() / 2])
+
     def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
         """See `Embedding.centred`. Leaving the origin where it is is always correct."""
         return A

@@ -103,6 +103,9 @@ class Linear(_OfDotProduct):
     def squared_distances(self, A: Embedding, B: Embedding) -> Floats:
         return euclidean.squared_gaps_of_vectors(A.fields[0], B.fields[0])
 
+    def variances(self, A: Embedding) -> Floats:
+        return A.fields[0].var(axis=0)
+
     def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
         origin = euclidean.middle(A.fields[0]) if like is None else like.shared.origin
         frame = A.shared._replace(origin=origin)

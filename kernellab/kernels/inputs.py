@@ -97,6 +97,8 @@ def single_column(X: Objects, kernel_name: str) -> list[Any]:
                 "Choose one with .on(name)."
             )
         X = X.iloc[:, 0]
+    elif isinstance(X, np.ndarray) and X.shape[1:] == (1,) and X.dtype.kind in "OU":
+        X = X[:, 0]  # a table's column, as scikit-learn's transformers hand it on
     return list(X)
 
 

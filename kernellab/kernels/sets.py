@@ -40,7 +40,7 @@ class _Intersection(CountingKernel):
 
 @dataclass(eq=False, repr=False)
 class Jaccard(Kernel):
-    """k(a, b) = |a ∩ b| / |a ∪ b| for Python sets. Two empty sets are the same, and get 1.
+    """``k(a, b) = |a ∩ b| / |a ∪ b|`` for Python sets. Two empty sets are the same, and get 1.
 
     Examples
     --------
@@ -101,6 +101,11 @@ class MeanEmbedding(Kernel):
         return self.base.value_range
 
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
+        if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf":
+            raise TypeError(
+                "MeanEmbedding compares sets, and a 2-D array is a single set of vectors. Put it "
+                "in a list: [X]. If each row is a set of numbers, pass list(X)."
+            )
         sets = single_column(X, "MeanEmbedding")
         for row, members in enumerate(sets):
             if isinstance(members, str | Mapping) or not hasattr(members, "__len__"):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -25,6 +25,8 @@ _MOST_FEATURES = 200_000
 _LANES = 128
 _CELLS_BETWEEN_PAUSES = 2e8
 
+#: All symbols, and the start and the length of each string.
+_Strings = tuple[Indices, ...]
 _Symbols = NDArray[np.int32]
 
 
@@ -98,8 +100,8 @@ class Subsequence(Kernel):
         values = np.zeros(len(A))
         for pairs in np.split(order, np.flatnonzero(np.diff(cells // _CELLS_BETWEEN_PAUSES)) + 1):
             stop_if_cancelled()
-            sides: tuple[Any, ...] = A.shared.symbols, *A.fields, B.shared.symbols, *B.fields
-            _run_pairs(*sides, pairs, int(self.length), float(self.decay), values)
+            a, b = (A.shared.symbols, *A.fields), (B.shared.symbols, *B.fields)
+            _run_pairs(a, b, pairs, int(self.length), float(self.decay), values)
         return values
 
     def named_features(self, X: Objects) -> NamedFeatures:
@@ -138,12 +140,8 @@ class Subsequence(Kernel):
 
 @njit(cache=True, nogil=True)
 def _run_pairs(
-    symbols_a: Indices,
-    starts_a: Indices,
-    lengths_a: Indices,
-    symbols_b: Indices,
-    starts_b: Indices,
-    lengths_b: Indices,
+    left: _Strings,
+    right: _Strings,
     pairs: Indices,
     length: int,
     decay: float,
@@ -151,18 +149,17 @@ def _run_pairs(
 ) -> None:
     for first in range(0, len(pairs), _LANES):
         group = pairs[first : first + _LANES]
-        a = _side_by_side(symbols_a, starts_a, lengths_a, group, -1)
-        b = _side_by_side(symbols_b, starts_b, lengths_b, group, -2)
+        a = _side_by_side(left, group, -1)
+        b = _side_by_side(right, group, -2)
         totals = _dynamic_programme(a, b, length, decay)
         for lane in range(len(group)):
             values[group[lane]] = totals[lane]
 
 
 @njit(cache=True, nogil=True)
-def _side_by_side(
-    symbols: Indices, starts: Indices, lengths: Indices, group: Indices, padding: int
-) -> _Symbols:
+def _side_by_side(strings: _Strings, group: Indices, padding: int) -> _Symbols:
     """A column for each string, filled up with a symbol that matches nothing."""
+    symbols, starts, lengths = strings
     longest = 0
     for pair in group:
         longest = max(longest, lengths[pair])

@@ -93,7 +93,7 @@ def matrix(evaluate: Evaluate, A: Embedding, B: Embedding, out: Floats | None = 
         rows, columns = tile
         values[rows, columns] = block
         if A is B and rows != columns:
-            _mirror(values, rows.start, rows.stop, columns.start, columns.stop)
+            values[columns, rows] = block.T
 
     def fill(tile: Tile) -> None:
         store(tile, _evaluate_tile(evaluate, *_sides(A, B, tile)))
@@ -169,16 +169,16 @@ def _evaluate_tile(evaluate: Evaluate, A: Embedding, B: Embedding) -> Floats:
         if not A.kernel.always_psd:
             require_symmetric(block, repr(A.kernel))
         block = np.ascontiguousarray(block, dtype=np.float64)
-        _mirror(block, 0, len(A), 0, len(A))
+        _mirror(block)
     return block
 
 
 @njit(cache=True, nogil=True)
-def _mirror(values: Floats, top: int, bottom: int, left: int, right: int) -> None:
-    """Copy the part of a tile that is above the diagonal to its place below, a few rows at once."""
-    for start in range(top, bottom, 16):
-        for j in range(max(left, start), right):
-            for i in range(start, min(start + 16, bottom, j)):
+def _mirror(values: Floats) -> None:
+    """Copy the upper triangle onto the lower, a few rows at a time to stay in the cache."""
+    for start in range(0, len(values), 16):
+        for j in range(start, len(values)):
+            for i in range(start, min(start + 16, j)):
                 values[j, i] = values[i, j]
 
 

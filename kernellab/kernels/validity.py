@@ -111,10 +111,13 @@ def require_valid(points: Embedding) -> None:
     """Test an unproven kernel on the points: on all of them, or on as many as are quickly done."""
     if points.kernel.always_psd:
         return
+    diagonal = points.diag()
     most = 2000 if is_compiled(points) else 200
     if len(points) > most:
         points = points[np.sort(np.random.default_rng(0).choice(len(points), most, replace=False))]
     require_psd(points.gram(), points.kernel)
+    if diagonal.min() < -1e-6 * np.abs(diagonal).max():
+        raise invalid_kernel(points.kernel, f"k(a, a) comes out as {diagonal.min():.4g}")
 
 
 def require_resolved(points: Embedding) -> None:

@@ -88,7 +88,7 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine)
 
         def fill(rows: slice) -> None:
             K = psi[rows].gram(self._points)
-            for part in tiles.cuts(len(self._points), 128):  # skips the triangle of zeros
+            for part in tiles.cuts(len(self._points), 64):  # skips the triangle of zeros
                 np.matmul(
                     K[:, : part.stop], self._inverse[: part.stop, part], out=features[rows, part]
                 )

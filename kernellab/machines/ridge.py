@@ -6,6 +6,9 @@ import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from kernellab.arrays import Floats, Objects
+from kernellab.errors import SolverError
+from kernellab.kernels.embedding import Embedding
+from kernellab.kernels.tabulated import untabulated
 from kernellab.machines.base import KernelMachine
 from kernellab.machines.centroids import row_means_of
 from kernellab.machines.targets import as_targets
@@ -67,6 +70,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelMachine):
         if not choosing and self.alpha_ > _SMALL_ALPHA * K.trace():
             beta = self._solve_directly(K, targets)
         if beta is None:
+            _require_no_part_lost(untabulated(phi), rounding_level(K.trace(), len(K)), min(alphas))
             beta = self._solve_by_spectrum(K, targets, alphas if choosing else None)
 
         self.dual_coef_ = (beta - beta.mean(axis=0)).reshape(y.shape)
@@ -100,3 +104,14 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelMachine):
     def predict(self, X: Objects) -> Floats:
         """f(z) for each object."""
         return self._embed(X).dot(self._points, self.dual_coef_) + self._bias
+
+
+def _require_no_part_lost(phi: Embedding, rounding: float, alpha: float) -> None:
+    """Refuse a column, or a term of a sum, that would shape the fit but is below K's rounding."""
+    eigenvalues = len(phi) * phi.kernel.variances(phi)
+    matters = eigenvalues > 1e-3 * alpha
+    if len(eigenvalues) > 1 and np.any(matters & (eigenvalues + alpha < 100 * rounding)):
+        raise SolverError(
+            "One column, or one term of the kernel, is so much larger than another that the "
+            "smaller is lost in the rounding of the Gram matrix. Standardise the columns."
+        )

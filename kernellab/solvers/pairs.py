@@ -4,7 +4,6 @@ import itertools
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from kernellab.arrays import EPSILON, Floats, Indices
 from kernellab.kernels.embedding import Embedding
@@ -12,7 +11,7 @@ from kernellab.kernels.tiles import is_compiled
 from kernellab.kernels.validity import require_psd
 from kernellab.solvers.choice import solve
 from kernellab.solvers.problem import Dual
-from kernellab.solvers.steps import EXACT_TOL, EXACT_UP_TO, kkt_bias, smo_steps
+from kernellab.solvers.steps import solve_pairs_on_gram
 from kernellab.threads import spread
 
 # Classes up to this size are solved many at a time, on one Gram matrix for two groups of them.
@@ -45,7 +44,7 @@ def solve_pairs(
         -np.triu(np.outer(present, present), 1).astype(np.intp),
     )
     diagonal = phi.diag()
-    rounding_is_harmless = 100 * EPSILON * C.max() * diagonal.max() < tol
+    rounding_is_harmless = 100 * EPSILON * float(C.max()) * float(diagonal.max()) < tol
     if solver != "qp" and rounding_is_harmless:
         _solve_small_classes(phi, members, C, tol, found)
 
@@ -86,48 +85,8 @@ def _solve_small_classes(
         require_psd(K, phi.kernel)
         edges = np.cumsum([0] + [len(members[code]) for code in codes])
         split = 0 if left is right else len(left)
-        _solve_on_gram(K, rows, np.array(codes), edges, split, C, float(tol), *found)
+        solve_pairs_on_gram(K, rows, np.array(codes), edges, split, C, float(tol), *found)
 
     jobs = itertools.combinations_with_replacement(groups, 2)
     jobs_with_pairs = [(left, right) for left, right in jobs if left is not right or len(left) > 1]
     spread(solve_between, jobs_with_pairs, "Pairs of classes", is_compiled(phi))
-
-
-@njit(cache=True, nogil=True)
-def _solve_on_gram(
-    K: Floats,
-    rows: Indices,
-    codes: Indices,
-    edges: Indices,
-    split: int,
-    C: Floats,
-    tol: float,
-    coefficients: Floats,
-    biases: Floats,
-    steps: Indices,
-) -> None:
-    """Each class before `split` against each from there on; with no split, every pair."""
-    for a in range(split or len(codes)):
-        for b in range(max(a + 1, split), len(codes)):
-            positives = edges[a + 1] - edges[a]
-            n = positives + edges[b + 1] - edges[b]
-            block, at = np.empty((n, n)), np.empty(n, dtype=np.intp)
-            beta, gradient, lower, upper = np.zeros(n), np.empty(n), np.zeros(n), np.zeros(n)
-            for t in range(n):
-                if t < positives:
-                    at[t] = edges[a] + t
-                    gradient[t], upper[t] = 1.0, C[rows[at[t]]]
-                else:
-                    at[t] = edges[b] + t - positives
-                    gradient[t], lower[t] = -1.0, -C[rows[at[t]]]
-            for s in range(n):
-                for t in range(n):
-                    block[s, t] = K[at[s], at[t]]
-            allowed, aim = 500 + 10 * n, min(tol, EXACT_TOL) if n <= EXACT_UP_TO else tol
-            taken = smo_steps(block, beta, gradient, lower, upper, aim, allowed)
-            if taken < allowed:
-                first, second = codes[a], codes[b]
-                for t in range(n):
-                    coefficients[rows[at[t]], second - 1 if t < positives else first] = beta[t]
-                biases[first, second] = kkt_bias(beta, gradient, lower, upper)
-                steps[first, second] = taken

@@ -65,7 +65,7 @@ class Dual:
     def tolerance(self, beta: Floats, tol: float) -> float:
         """The gap to aim for at β: `tol`, or what rounding allows. Refuses a hopeless β."""
         largest = self.diagonal.max()
-        noise = 2 * EPSILON * np.sqrt(largest) * np.linalg.norm(beta * np.sqrt(self.diagonal))
+        noise = 2 * EPSILON * np.linalg.norm(beta * np.sqrt(np.abs(self.diagonal)) * largest**0.5)
         hopeless = not noise <= max(tol, _MOST_NOISE) * self.unit
         if self.hard and (hopeless or np.abs(beta).max() >= self.upper.max()):
             raise NotSeparableError(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from kernellab.arrays import EPSILON, Floats
 from kernellab.errors import SolverError
@@ -110,7 +110,8 @@ class _Box:
         self.iterations = 0
 
     def times_P(self, x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0) -> None:
-        product = self._sign * (self._K @ (self._sign * _vector(x)))
+        # SciPy's BLAS, as for the factorisation: NumPy's has threads of its own to compete.
+        product = self._sign * blas.dsymv(1.0, self._K.T, self._sign * _vector(x))
         _vector(y)[:] = alpha * self._strength * product + beta * _vector(y)
 
     def times_G(
@@ -134,7 +135,8 @@ class _Box:
         cholesky, sign = self._cholesky(barrier / self._strength), self._sign
 
         def divide(right: Floats) -> Floats:
-            return sign * lapack.dpotrs(cholesky, sign * right, lower=True)[0] / self._strength
+            halfway = blas.dtrsv(cholesky, sign * right, lower=True)
+            return sign * blas.dtrsv(cholesky, halfway, lower=True, trans=True) / self._strength
 
         along_sign = divide(sign)
 

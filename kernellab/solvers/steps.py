@@ -1,9 +1,12 @@
-"""The compiled inner loops of SMO."""
+"""The compiled inner loops of SMO.
+
+They call each other, so they share a file: numba's cache does not notice changes in another.
+"""
 
 import numpy as np
 from numba import njit
 
-from kernellab.arrays import EPSILON, Floats
+from kernellab.arrays import EPSILON, Floats, Indices
 
 _compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 
@@ -98,3 +101,47 @@ def smo_steps(
             best = max(best, _tagged(gradient[t] - no_rise[t] - floor, t))
         i = best & _POSITION
     return most
+
+
+@_compiled
+def solve_pairs_on_gram(
+    K: Floats,
+    rows: Indices,
+    codes: Indices,
+    edges: Indices,
+    split: int,
+    C: Floats,
+    tol: float,
+    coefficients: Floats,
+    biases: Floats,
+    steps: Indices,
+) -> None:
+    """Run SMO on pairs of the classes in K, and record those that it finishes quickly.
+
+    Class codes[a] has the rows edges[a]:edges[a + 1] of K. Each class before `split` meets each
+    from there on; with no split, every pair meets.
+    """
+    for a in range(split or len(codes)):
+        for b in range(max(a + 1, split), len(codes)):
+            positives = edges[a + 1] - edges[a]
+            n = positives + edges[b + 1] - edges[b]
+            block, at = np.empty((n, n)), np.empty(n, dtype=np.intp)
+            beta, gradient, lower, upper = np.zeros(n), np.empty(n), np.zeros(n), np.zeros(n)
+            for t in range(n):
+                if t < positives:
+                    at[t] = edges[a] + t
+                    gradient[t], upper[t] = 1.0, C[rows[at[t]]]
+                else:
+                    at[t] = edges[b] + t - positives
+                    gradient[t], lower[t] = -1.0, -C[rows[at[t]]]
+            for s in range(n):
+                for t in range(n):
+                    block[s, t] = K[at[s], at[t]]
+            allowed, aim = 500 + 10 * n, min(tol, EXACT_TOL) if n <= EXACT_UP_TO else tol
+            taken = smo_steps(block, beta, gradient, lower, upper, aim, allowed)
+            if taken < allowed:
+                first, second = codes[a], codes[b]
+                for t in range(n):
+                    coefficients[rows[at[t]], second - 1 if t < positives else first] = beta[t]
+                biases[first, second] = kkt_bias(beta, gradient, lower, upper)
+                steps[first, second] = taken

@@ -45,6 +45,7 @@ def test_mean_embedding_of_a_function_and_its_parameters():
         (kl.Jaccard(), {1, 2}, "single set"),
         (kl.Jaccard(), ["ab"], r"\.on\(set\)"),
         (kl.MeanEmbedding(kl.RBF()), [[1], []], "Set 1 is empty"),
+        (kl.MeanEmbedding(kl.RBF()), np.ones((4, 2)), "single set"),
         (kl.MeanEmbedding(kl.RBF()), ["ab"], "compares sets"),
         (kl.MeanEmbedding(kl.RBF()), [np.ones((2, 2)), np.ones((2, 3))], "one length"),
     ],

@@ -83,6 +83,11 @@ def test_nothing_but_empty_strings(k):
     assert k.features([""]).shape == (1, 0)
 
 
+@pytest.mark.parametrize("dtype", [str, object])
+def test_a_column_of_texts_is_not_read_as_single_tokens(dtype):
+    assert kl.Spectrum()(np.array([["abcd"], ["bcde"]], dtype)).tolist() == [[2, 1], [1, 2]]
+
+
 def test_strings_too_short_have_norm_zero():
     np.testing.assert_allclose(kl.Spectrum(3).normalized()(["", "ab", "abab"]), np.diag([0, 0, 1]))
 

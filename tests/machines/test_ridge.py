@@ -44,6 +44,20 @@ def test_leave_one_out_equals_refitting(kernel):
     assert machine.alpha_ == alphas[np.argmin(errors)]
 
 
+@pytest.mark.parametrize("unit", 10.0 ** np.arange(2, 12))
+def test_columns_in_very_different_units_give_the_right_answer_or_none(unit):
+    train, test = X * [unit, 1, 1], Z * [unit, 1, 1]
+    expected = linear_model.Ridge(solver="svd").fit(train, X.sum(axis=1)).predict(test)
+    for kernel in (kl.Linear(), kl.Linear().on(0) + 1.0 * kl.Linear().on([1, 2])):
+        machine = kl.KernelRidge(kernel)
+        if unit > 1e6:
+            with pytest.raises(kl.SolverError, match="Standardise"):
+                machine.fit(train, X.sum(axis=1))
+        else:
+            got = machine.fit(train, X.sum(axis=1)).predict(test)
+            np.testing.assert_allclose(got, expected, atol=2e-3)
+
+
 def test_a_constant_is_predicted_everywhere():
     machine = kl.KernelRidge(kl.RBF()).fit([[0], [1], [2]], [100, 100, 100])
     np.testing.assert_allclose(machine.predict([[0.5], [1e6]]), 100)
