@@ -10,9 +10,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 from IPython.display import display
 from ipywidgets import interact
-from sklearn import svm
-from sklearn.base import BaseEstimator, ClassifierMixin, OutlierMixin
+from sklearn import neighbors, svm
+from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin, OutlierMixin
+from sklearn.decomposition import KernelPCA
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.pipeline import Pipeline
 
 import kernellab as kl
 from kernellab import labs
@@ -63,8 +67,70 @@ class Outliers(OutlierMixin, BaseEstimator):
         return np.where(self.decision_function(Z) >= 0, 1, -1)
 
 
+class Components(KernelPCA):
+    """scikit-learn's kernel PCA, with the shares of the variance under an RBF kernel."""
+
+    def fit(self, X: Any, y: None = None) -> "Components":
+        total = len(X) * (1 - rbf_kernel(X, gamma=self.gamma).mean())
+        self.explained_variance_ratio_ = super().fit(X).eigenvalues_ / total
+        return self
+
+
+class LeaveOneOutRidge(RidgeCV):
+    """scikit-learn's kernel ridge has no intercept and no leave-one-out, so this is on features."""
+
+    def __init__(self, gamma: float, alphas: Any) -> None:
+        super().__init__(alphas)
+        self.gamma = gamma
+
+    def fit(self, X: Any, y: Any) -> "LeaveOneOutRidge":
+        self.pca_ = KernelPCA(kernel="rbf", gamma=self.gamma)
+        self.loo_errors_ = [-super().fit(self.pca_.fit_transform(X), y).best_score_]
+        return self
+
+    def predict(self, Z: Any) -> Any:
+        return super().predict(self.pca_.transform(Z))
+
+
+class Clusters(ClusterMixin, BaseEstimator):
+    """Kernel k-means on scikit-learn's `rbf_kernel`, from random starts."""
+
+    def __init__(self, gamma: float, n_clusters: int, n_init: int) -> None:
+        self.gamma, self.n_clusters, self.n_init = gamma, n_clusters, n_init
+
+    def fit(self, X: Any, y: None = None) -> "Clusters":
+        self.X_, K = X, rbf_kernel(X, gamma=self.gamma)
+        starts = np.random.default_rng(0).integers(self.n_clusters, size=(self.n_init, len(X)))
+        best = min((self._settle(K, labels) for labels in starts), key=lambda run: run[0])
+        self.inertia_, self.labels_, self.weights_, self.norms_ = best
+        return self
+
+    @staticmethod
+    def _settle(K: Any, labels: Any) -> tuple[Any, ...]:
+        while True:
+            members = labels[:, None] == np.unique(labels)
+            weights = members / members.sum(axis=0)
+            dots = K @ weights
+            norms = (weights * dots).sum(axis=0)
+            squared = 1 - 2 * dots + norms
+            if np.array_equal(labels, squared.argmin(axis=1)):
+                return squared.min(axis=1).sum(), labels, weights, norms
+            labels = squared.argmin(axis=1)
+
+    def predict(self, Z: Any) -> Any:
+        dots = rbf_kernel(Z, self.X_, gamma=self.gamma) @ self.weights_
+        return (self.norms_ - 2 * dots).argmin(axis=1)
+
+
 #: Given one of our machines and its RBF's gamma, the peer's machine.
 TWINS = {
+    kl.KNeighborsClassifier: lambda ours, _: neighbors.KNeighborsClassifier(ours.n_neighbors),
+    kl.KernelKMeans: lambda ours, gamma: Clusters(gamma, ours.n_clusters, ours.n_init),
+    kl.KernelPCA: lambda ours, gamma: Components(ours.n_components, kernel="rbf", gamma=gamma),
+    kl.KernelRidge: lambda ours, gamma: LeaveOneOutRidge(gamma, ours.alpha),
+    kl.Nystroem: lambda ours, gamma: Nystroem(
+        gamma=gamma, n_components=ours.n_components, random_state=ours.random_state
+    ),
     kl.SVC: lambda ours, gamma: svm.SVC(C=ours.C, gamma=gamma),
     kl.CentroidClassifier: lambda _, gamma: Centroids(gamma),
     kl.OutlierMachine: lambda ours, gamma: Outliers(gamma, ours.contamination, ours.n_sigmas),
@@ -73,6 +139,8 @@ TWINS = {
 
 def twin(machine: Any) -> Any:
     """The peer's version of a machine. Where TWINS has none, the peer may use ours."""
+    if isinstance(machine, Pipeline):
+        return Pipeline([(name, twin(step)) for name, step in machine.steps])
     if type(machine) in TWINS and type(machine.kernel) is kl.RBF:
         return TWINS[type(machine)](machine, 0.5 / machine.kernel.sigma**2)
     return machine

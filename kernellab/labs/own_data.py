@@ -5,22 +5,55 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.base import clone, is_classifier, is_clusterer, is_outlier_detector, is_regressor
+from sklearn.metrics import root_mean_squared_error
 
 import kernellab as kl
 from kernellab.arrays import Objects
 from kernellab.kernels.custom import as_kernel
 from kernellab.kernels.tiles import is_compiled
 from kernellab.labs.classifiers import describe
-from kernellab.labs.controls import PRICES, KernelMenu, menu, slider
+from kernellab.labs.controls import PENALTIES, PRICES, KernelMenu, menu, slider, steps
 from kernellab.labs.points import Points, PointsLab
 from kernellab.machines.base import KernelMachine
+from kernellab.plots.surfaces import share_kept
 
 MACHINES = {
     "SVM": kl.SVC,
     "centroid classifier": kl.CentroidClassifier,
     "outlier machine": kl.OutlierMachine,
 }
+
+#: The slider that a machine gets unasked, for the parameter that matters most.
+SLIDERS: dict[type, dict[str, Iterable[float]]] = {
+    kl.KNeighborsClassifier: {"n_neighbors": range(1, 16)},
+    kl.KernelKMeans: {"n_clusters": range(1, 10)},
+    kl.SVDD: {"nu": [0.01, 0.02, *steps(0.05, 0.9, 0.05)]},
+    kl.KernelRidge: {"alpha": PENALTIES},
+    kl.Nystroem: {"n_components": [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100]},
+}
+
+
+def summary(model: Any, X: Objects, y: Any) -> str:
+    """What the picture of a fitted machine shows, in numbers."""
+    if is_classifier(model):
+        return describe(model, X, y)
+    if is_regressor(model):
+        error = root_mean_squared_error(y, model.predict(X))
+        return f"Darker is higher. RMS error on these {len(X)} points: {error:.3g}"
+    if is_outlier_detector(model):
+        flagged = f"{np.count_nonzero(model.predict(X) == -1)} of {len(X)} points flagged"
+        support = f", {len(model.support_)} support vectors" if hasattr(model, "support_") else ""
+        return flagged + support
+    if is_clusterer(model) and hasattr(model, "inertia_"):
+        return f"Cluster sizes {np.bincount(model.labels_).tolist()}, inertia {model.inertia_:.3g}"
+    if isinstance(model, kl.Nystroem):
+        kept = f"{share_kept(model, X).mean():.0%} of k(x, x)"
+        return f"Darker is better covered. On average, the circled landmarks keep {kept}"
+    if hasattr(model, "explained_variance_ratio_"):
+        share = model.explained_variance_ratio_[:1].sum()
+        return f"Component 1, blue above zero and red below, has {share:.0%} of the variance"
+    return f"Fitted to {len(X)} points"
 
 
 class Playground(PointsLab):
@@ -37,7 +70,8 @@ class Playground(PointsLab):
         One of kernellab's or scikit-learn's, or a pipeline. It is cloned. By default a menu
         offers the SVM, the centroid classifier and the outlier machine.
     sliders : dict, optional
-        For any parameter of `machine`, the values that a slider should offer.
+        For any parameter of `machine`, the values that a slider should offer. kernellab's
+        machines get one for their main parameter anyway.
 
     Attributes
     ----------
@@ -72,7 +106,8 @@ class Playground(PointsLab):
             if y is not None:
                 raise ValueError("There are labels y, but no points X.")
             X, y = kl.datasets.make_moons(60)
-        self._machine = None if machine is None else clone(machine)
+            y = y if machine is None or is_classifier(machine) or is_regressor(machine) else None
+        self._machine = None if machine is None else _seeded(clone(machine))
         first: Any = self._machine if machine is not None else kl.SVC()
         if machine is not None and y is None and (is_classifier(first) or is_regressor(first)):
             raise ValueError(f"{type(machine).__name__} learns from labels: pass y as well as X.")
@@ -99,6 +134,9 @@ class Playground(PointsLab):
                 controls |= self._menu.controls
         if "C" in parameters and y is not None:
             sliders.setdefault("C", PRICES if isinstance(first, kl.SVC) else PRICES[:-1])
+        for name, values in SLIDERS.get(type(first), {}).items():
+            if np.ndim(parameters[name]) == 0:  # from a list, the machine chooses for itself
+                sliders.setdefault(name, values)
         parameters, self._sliders = first.get_params(), list(sliders)
         for name, values in sliders.items():
             stops, now = list(values), parameters[name]
@@ -117,10 +155,16 @@ class Playground(PointsLab):
         self.require_points()
         kernels = [as_kernel(k) for k in [parameters.get("kernel")] if callable(k)]
         self.resolution = 200 if all(is_compiled(k.prepare(self.X)) for k in kernels) else 40
-        supervised = is_classifier(machine) or is_regressor(machine)
-        model = self.show(ax, machine, type(machine).__name__, labelled=supervised)
-        if model is None:
-            return ""
-        if is_classifier(model):
-            return f"{describe(model, self.X, self.y)}."
-        return f"Fitted to {len(self.X)} points."
+        # A transformer ignores labels, but they help to read its picture.
+        labelled = (
+            is_classifier(machine) or is_regressor(machine) or not hasattr(machine, "predict")
+        )
+        model = self.show(ax, machine, type(machine).__name__, labelled=labelled)
+        return "" if model is None else f"{summary(model, self.X, self.y)}."
+
+
+def _seeded(machine: Any) -> Any:
+    """The machine with a seed wherever it has none, or every frame would be a new draw."""
+    parameters = machine.get_params().items()
+    unset = [name for name, value in parameters if name.endswith("random_state") and value is None]
+    return machine.set_params(**dict.fromkeys(unset, 0))

@@ -1,9 +1,11 @@
 """The course's figures. Each function returns a new figure, or draws on `ax` and returns None."""
 
+from kernellab.plots.approximations import landmark_reach, landmarks, wave_averages
 from kernellab.plots.arrows import vector_pair
 from kernellab.plots.centres import bisector, distance_maps, sigma_circles
 from kernellab.plots.charts import curves, histograms
-from kernellab.plots.comparisons import function_graphs, side_by_side
+from kernellab.plots.comparisons import function_graphs, side_by_side, two_distances
+from kernellab.plots.components import component_maps, component_plane, photo_map, shadows
 from kernellab.plots.cosines import cosine_triangle
 from kernellab.plots.duality import kkt_conditions, rule_and_price
 from kernellab.plots.feature_space import (
@@ -13,14 +15,20 @@ from kernellab.plots.feature_space import (
     named_points,
     sign_regions,
 )
-from kernellab.plots.likeness import best_matches, photo_row
+from kernellab.plots.forecasts import reliability
+from kernellab.plots.likeness import best_matches, photo_grid, photo_row
 from kernellab.plots.margins import street, streets, supported_street
 from kernellab.plots.matrices import eigenvalues, gram_matrix
+from kernellab.plots.molecules import molecule
+from kernellab.plots.palettes import colour_cloud, photo_and_colours
 from kernellab.plots.plane import points
+from kernellab.plots.regression import fitted_curves, forecast, sum_of_bumps
 from kernellab.plots.shapes import kernel_profile, kernel_shape
 from kernellab.plots.sparsity import coefficients
+from kernellab.plots.strings import letter_matches, named_bars, position_weights
 from kernellab.plots.style import figure
 from kernellab.plots.surfaces import decision_surface, decision_surfaces
+from kernellab.plots.tables import number_grid
 from kernellab.plots.turntable import turned_lift
 from kernellab.plots.witnesses import gram_and_eigenvalues, witness_weights
 
@@ -28,6 +36,9 @@ __all__ = [
     "best_matches",
     "bisector",
     "coefficients",
+    "colour_cloud",
+    "component_maps",
+    "component_plane",
     "cosine_triangle",
     "curves",
     "decision_surface",
@@ -38,6 +49,8 @@ __all__ = [
     "feature_clouds",
     "feature_line",
     "figure",
+    "fitted_curves",
+    "forecast",
     "function_graphs",
     "gram_and_eigenvalues",
     "gram_matrix",
@@ -45,17 +58,32 @@ __all__ = [
     "kernel_profile",
     "kernel_shape",
     "kkt_conditions",
+    "landmark_reach",
+    "landmarks",
+    "letter_matches",
+    "molecule",
+    "named_bars",
     "named_points",
+    "number_grid",
+    "photo_and_colours",
+    "photo_grid",
+    "photo_map",
     "photo_row",
     "points",
+    "position_weights",
+    "reliability",
     "rule_and_price",
+    "shadows",
     "side_by_side",
     "sigma_circles",
     "sign_regions",
     "street",
     "streets",
+    "sum_of_bumps",
     "supported_street",
     "turned_lift",
+    "two_distances",
     "vector_pair",
+    "wave_averages",
     "witness_weights",
 ]

@@ -12,7 +12,9 @@ from sklearn.base import is_outlier_detector, is_regressor
 from sklearn.pipeline import Pipeline
 
 from kernellab.arrays import Floats, Objects
+from kernellab.machines.nystroem import Nystroem
 from kernellab.plots import plane, style
+from kernellab.plots.components import shade_signed
 from kernellab.plots.contours import Field
 
 
@@ -33,8 +35,10 @@ def decision_surface(
     A classifier or clusterer gets a region for each class. An SVM also gets circled support
     vectors and, with two classes, dashed margins. An outlier detector gets shades of distance,
     its threshold in red, and a red ring around each point that it flags. A regressor gets
-    shades of its prediction, and a transformer of its first component. scikit-learn's estimators
-    and pipelines work too. `classes` fixes the order of the colours.
+    shades of its prediction, with the measurements y on the same scale. A transformer gets its
+    first component, blue above zero and red below. `Nystroem` gets the share of k(z, z) that its
+    features keep, and circled landmarks. scikit-learn's estimators and pipelines work too.
+    `classes` fixes the order of the colours.
     """
     vectors = plane.as_plane(X)
     limits = limits or plane.limits_around(vectors)
@@ -51,8 +55,10 @@ def decision_surface(
         values = machine.decision_function(Z)
     elif hasattr(machine, "predict"):
         values = machine.predict(Z)
+    elif isinstance(machine, Nystroem):
+        values = share_kept(machine, Z)
     elif hasattr(machine, "transform"):
-        values = np.asarray(machine.transform(Z))[:, 0]
+        values = np.asarray(machine.transform(Z))[:, :1].sum(axis=1)  # 0 without any component
     else:
         raise ValueError(f"{type(last).__name__} has no surface: it cannot judge new points.")
 
@@ -62,9 +68,14 @@ def decision_surface(
     elif signed:
         pair = [list(classes).index(name) for name in machine.classes_]
         _shade_sides(ax, Field(across, up, values), pair, hasattr(last, "support_"))
-    elif is_regressor(last) or not hasattr(machine, "predict"):
-        Field(across, up, values).shade(ax, style.SEQUENTIAL, strength=0.5)
-        y = None if is_regressor(last) else y
+    elif is_regressor(last):
+        _shade_predictions(ax, Field(across, up, values), vectors, y)
+        y = None
+    elif isinstance(machine, Nystroem):
+        Field(across, up, values).shade(ax, style.SEQUENTIAL, span=(0, 1), strength=0.45)
+        plane.circle(ax, plane.as_plane(machine.components_), "_landmarks")
+    elif not hasattr(machine, "predict"):
+        shade_signed(ax, Field(across, up, values))
     else:
         if known is None:  # a clusterer's numbers have nothing to do with anyone's labels
             clusters = machine.predict(X)
@@ -92,6 +103,22 @@ def _shade_sides(ax: Axes, f: Field, pair: list[int], has_margin: bool) -> None:
     if has_margin:
         for level in (-1, 1):
             f.trace(ax, level, "margin", linewidth=0.9, linestyle="--")
+
+
+def _shade_predictions(ax: Axes, f: Field, at: Floats, y: Any) -> None:
+    if y is None:
+        f.shade(ax, style.SEQUENTIAL, strength=0.7)
+        return
+    y = plane.as_labels(y, len(at)).astype(float)
+    f.shade(ax, style.SEQUENTIAL, span=(y.min(), y.max()), strength=0.7)
+    shades = style.SEQUENTIAL(0.7 * (y - y.min()) / (np.ptp(y) or 1.0))
+    ax.scatter(at[:, 0], at[:, 1], 50, shades, edgecolors=style.INK, zorder=3, gid="measurements")
+
+
+def share_kept(nystroem: Nystroem, Z: Objects) -> Floats:
+    """For each object, the squared length of its features as a share of k(z, z)."""
+    whole, kept = nystroem.kernel_.diag(Z), np.square(np.asarray(nystroem.transform(Z))).sum(axis=1)
+    return np.divide(kept, whole, out=np.ones_like(kept), where=whole > 0)
 
 
 def _shade_distances(ax: Axes, room: Field) -> None:

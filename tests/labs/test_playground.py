@@ -93,3 +93,38 @@ def test_sliders_reach_nested_parameters():
 def test_bad_input_names_its_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         labs.playground(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("machine", "name", "says"),
+    [
+        (kl.KNeighborsClassifier(), "n_neighbors", "misclassified"),
+        (kl.KernelKMeans(), "n_clusters", "Cluster sizes"),
+        (kl.SVDD(), "nu", "flagged"),
+        (kl.KernelRidge(), "alpha", "RMS error"),
+        (kl.KernelPCA(), "sigma", "of the variance"),
+        (kl.Nystroem(), "n_components", "landmarks"),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_each_of_our_machines_has_a_slider_a_caption_and_a_steady_picture(
+    machine, name, says, send
+):
+    lab, captions = labs.playground(X, y, machine=machine), set()
+    for end in (0, -1):
+        lab.set(**{name: lab.controls[name].options[end][1]})
+        panels = lab._screen.frame["panels"]
+        lab.refresh()
+        assert lab._screen.frame["panels"] == panels
+        assert says in lab.caption
+        captions.add(lab.caption)
+    assert len(captions) == 2
+    with lab.changing():
+        for index in range(len(X)):
+            send(lab, "move", index, (0, 0))
+    assert lab.caption or lab.messages
+
+
+def test_a_list_of_alphas_is_left_for_the_machine_to_choose_from():
+    lab = labs.playground(X, X[:, 0], machine=kl.KernelRidge(alpha=[1e3, 1e-3]))
+    assert lab.model.alpha_ == 1e-3
