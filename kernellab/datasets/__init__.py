@@ -12,6 +12,7 @@ from kernellab.datasets.measurements import (
     load_shuttle,
     load_shuttle_anomalies,
 )
+from kernellab.datasets.repairs import make_repairs
 from kernellab.datasets.strings import load_country_names, load_promoters, load_splice
 from kernellab.datasets.structures import load_japanese_vowels, load_mutag
 from kernellab.datasets.toys import make_blobs, make_moons, make_rings, make_xor
@@ -32,6 +33,7 @@ __all__ = [
     "load_splice",
     "make_blobs",
     "make_moons",
+    "make_repairs",
     "make_rings",
     "make_xor",
 ]
