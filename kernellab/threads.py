@@ -11,7 +11,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -65,6 +65,14 @@ def serial_blas() -> Iterator[int]:
             if workers.callers == 0:
                 for library, count in zip(workers.blas, workers.blas_threads, strict=True):
                     library.set_num_threads(count)
+
+
+def blas_for(n: int) -> AbstractContextManager[object]:
+    """The BLAS threads for factoring an n × n matrix: just one, if it is small.
+
+    There they gain next to nothing, and on a busy machine they lose a hundredfold.
+    """
+    return serial_blas() if n < 800 else nullcontext()
 
 
 def stop_if_cancelled() -> None:

@@ -54,6 +54,14 @@ class Configurable:
         vars(self).update(vars(self._build(parameters)))
         return self
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        # `k.sigma = 2` gets the checks of a built-in kernel's constructor, and what that derives.
+        built_in = type(self).__module__.startswith("kernellab.kernels.")
+        if built_in and name in vars(self) and name in self._own_parameters():
+            self.set_params(**{name: value})
+        else:
+            super().__setattr__(name, value)
+
     def _own_parameters(self) -> dict[str, Any]:
         cls: type = type(self)
         return {name: getattr(self, name) for name in _parameter_names(cls)}
@@ -66,7 +74,7 @@ class Configurable:
         twin = copy.copy(self)
         for name, value in vars(self).items():
             if isinstance(value, Configurable):
-                setattr(twin, name, value.__sklearn_clone__())
+                vars(twin)[name] = value.__sklearn_clone__()
         return twin
 
     def __repr__(self) -> str:

@@ -52,6 +52,8 @@ def as_collection(X: Objects) -> Objects:
             X = sparse.csr_array(X)
         elif hasattr(X, "__array__"):
             X = np.asarray(X)
+        elif hasattr(X, "__next__"):
+            raise TypeError("The objects are read more than once, so pass a list: list(X).")
         elif hasattr(X, "__iter__"):
             X = list(X)
     if getattr(X, "shape", None) == () or not hasattr(X, "__len__"):
@@ -134,7 +136,7 @@ def as_vectors(X: Objects, kernel_name: str, like: Layout | None = None) -> tupl
         if like is not None and like.names is not None:
             _require_columns(names, like.names)
         matrix = _table_values(X, kernel_name)
-    elif _is_series(X) and X.dtype != object:
+    elif _is_series(X) and not isinstance(X.iloc[0], list | tuple | np.ndarray):
         names = (X.name,)
         matrix = _table_values(X.to_frame(), kernel_name)
     else:

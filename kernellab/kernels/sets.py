@@ -90,7 +90,7 @@ class MeanEmbedding(Kernel):
     base: Any
 
     def __post_init__(self) -> None:
-        self.base = as_kernel(self.base)
+        vars(self)["base"] = as_kernel(self.base)
 
     @property
     def always_psd(self) -> bool:

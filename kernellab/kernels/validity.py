@@ -11,7 +11,9 @@ from scipy.linalg import eigvalsh, lapack
 from kernellab.arrays import EPSILON, Floats
 from kernellab.errors import InvalidKernelError
 from kernellab.kernels.tiles import is_compiled, require_symmetric
+from kernellab.limits import require_room
 from kernellab.parameters import require_non_negative
+from kernellab.threads import blas_for
 
 if TYPE_CHECKING:
     from kernellab.kernels.base import Kernel
@@ -77,11 +79,14 @@ def check_psd(K: Any, tol: float | None = None) -> PSDReport:
     if tol is None:
         tol = 2e-6 if np.asarray(K).dtype == np.float32 else 1e-10
     require_non_negative("tol", tol)
+    rows = np.shape(K)[0] if np.ndim(K) else 1
+    require_room(rows, rows, "check_psd", "Test the Gram matrix of a sample of the objects.")
     matrix = as_symmetric_matrix(K)
-    eigenvalues = np.linalg.eigvalsh(matrix)
-    if eigenvalues[0] >= -tol * np.abs(eigenvalues).max():
-        return PSDReport(True, float(eigenvalues[0]), None)
-    witness = np.linalg.eigh(matrix).eigenvectors[:, 0]
+    with blas_for(rows):
+        eigenvalues = np.linalg.eigvalsh(matrix)
+        if eigenvalues[0] >= -tol * np.abs(eigenvalues).max():
+            return PSDReport(True, float(eigenvalues[0]), None)
+        witness = np.linalg.eigh(matrix).eigenvectors[:, 0]
     leading = np.flatnonzero(np.abs(witness) > 1e-6)[0]
     return PSDReport(False, float(eigenvalues[0]), witness * np.sign(witness[leading]))
 
@@ -102,9 +107,10 @@ def require_psd(K: Floats, kernel: Kernel) -> None:
     allowance = 1e-6 * np.sqrt(len(K)) * np.abs(K).max()
     lifted = K.copy()
     lifted.flat[:: len(K) + 1] += allowance
-    if allowance > 0 and lapack.dpotrf(lifted.T, overwrite_a=True)[1] != 0:
-        lowest = eigvalsh(K, subset_by_index=(0, 0))[0]
-        raise invalid_kernel(kernel, f"their Gram matrix has the eigenvalue {lowest:.4g}")
+    with blas_for(len(K)):
+        if allowance > 0 and lapack.dpotrf(lifted.T, overwrite_a=True)[1] != 0:
+            lowest = eigvalsh(K, subset_by_index=(0, 0))[0]
+            raise invalid_kernel(kernel, f"their Gram matrix has the eigenvalue {lowest:.4g}")
 
 
 def require_valid(points: Embedding) -> None:

@@ -1,6 +1,6 @@
 """What all machines share: carrying training objects, and then new ones, into feature space."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -28,6 +28,15 @@ class KernelMachine(BaseEstimator):
     kernel: Any
     kernel_: Kernel
     _points: Embedding
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. Those of the kernel are named like ``kernel__sigma``."""
+        nested = [name for name in params if name.startswith("kernel__")]
+        if nested and not hasattr(params.get("kernel", self.kernel), "set_params"):
+            raise ValueError(
+                f"{nested[0]} needs a kernel with parameters: pass one, such as kernellab.RBF()."
+            )
+        return super().set_params(**params)
 
     def _begin_fit(self, X: Objects) -> Objects:
         """Settle the kernel and note the columns. Returns X as a collection."""

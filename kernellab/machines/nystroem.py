@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import lapack
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 
@@ -13,6 +12,7 @@ from kernellab.kernels.inputs import count, select
 from kernellab.limits import require_room
 from kernellab.machines.base import KernelMachine
 from kernellab.parameters import require_whole
+from kernellab.solvers.linear import inverse_factor
 from kernellab.threads import spread
 
 
@@ -66,16 +66,11 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine)
         landmarks = self.kernel_.prepare(select(X, drawn))
         K = self._valid_gram(landmarks)
 
-        # Pivoting takes next whichever landmark is furthest from the span so far, while any is.
-        factor, pivots, rank, _ = lapack.dpstrf(K, tol=1e-13 * K.diagonal().max())
-        order = pivots.astype(np.intp) - 1
-        self._inverse = np.zeros((0, 0))
-        if rank:
-            self._inverse = np.ascontiguousarray(np.triu(lapack.dtrtri(factor[:rank, :rank])[0]))
+        order, self._inverse = inverse_factor(K)
         self.component_indices_ = drawn[order]
         self.components_ = select(X, self.component_indices_)
         self._n_features_out = m
-        self._keep(landmarks[order[:rank]])
+        self._keep(landmarks[order[: len(self._inverse)]])
         return self
 
     def transform(self, X: Objects) -> Floats:

@@ -92,7 +92,8 @@ class SVC(ClassifierMixin, KernelMachine):
         used = np.flatnonzero(weights)
         codes, C = codes[used], self._valid_C() * weights[used]
         members = [np.flatnonzero(codes == code) for code in range(len(classes))]
-        require_positive("tol", self.tol)
+        if require_positive("tol", self.tol) > 1:
+            raise ValueError(f"tol is a share of the margin, so at most 1, not {self.tol}.")
         require_solver(self.solver, sum(sorted(map(len, members))[-2:]))
         phi = self._embed_training(X if len(used) == len(weights) else select(X, used))
 

@@ -8,7 +8,7 @@ from kernellab.solvers.problem import Dual, Solution
 from kernellab.solvers.qp import solve_qp
 from kernellab.solvers.smo import solve_smo
 from kernellab.solvers.steps import EXACT_TOL, EXACT_UP_TO
-from kernellab.threads import serial_blas
+from kernellab.threads import blas_for, serial_blas
 
 
 def require_solver(solver: object, n: int) -> None:
@@ -42,4 +42,5 @@ def solve(points: Embedding, dual: Dual, solver: str, tol: float) -> Solution:
             )
     K = points.gram()
     require_psd(K, points.kernel)
-    return solve_qp(K, dual, tol)
+    with blas_for(n):
+        return solve_qp(K, dual, tol)

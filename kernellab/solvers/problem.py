@@ -65,7 +65,9 @@ class Dual:
     def tolerance(self, beta: Floats, tol: float) -> float:
         """The gap to aim for at β: `tol`, or what rounding allows. Refuses a hopeless β."""
         largest = self.diagonal.max()
-        noise = 2 * EPSILON * np.linalg.norm(beta * np.sqrt(np.abs(self.diagonal)) * largest**0.5)
+        with np.errstate(over="ignore"):
+            terms = beta * np.sqrt(np.abs(self.diagonal)) * np.sqrt(largest)
+            noise = 2 * EPSILON * float(np.linalg.norm(terms))
         hopeless = not noise <= max(tol, _MOST_NOISE) * self.unit
         if self.hard and (hopeless or np.abs(beta).max() >= self.upper.max()):
             raise NotSeparableError(
@@ -74,9 +76,8 @@ class Dual:
             )
         if hopeless:
             raise SolverError(
-                f"Kernel values up to {largest:.3g}, with coefficients up to "
-                f"{np.abs(beta).max():.3g}, leave no digits for the margin. Standardise the data, "
-                "or lower C."
+                f"Kernel values up to {largest:.3g}, with coefficients up to {self.upper.max():.3g}"
+                ", leave no digits for the margin. Standardise the data, or lower C."
             )
         return max(tol * self.unit, 2 * noise)
 

@@ -5,7 +5,7 @@ from scipy.linalg import eigh, qr
 
 from kernellab.arrays import EPSILON, Floats
 from kernellab.kernels.tiles import cuts
-from kernellab.threads import serial_blas, spread
+from kernellab.threads import blas_for, serial_blas, spread
 
 # Residuals below this share of an eigenvalue leave about as much error in its eigenvector.
 _RESIDUAL = 1e-10
@@ -26,7 +26,8 @@ def centred_spectrum(K: Floats) -> tuple[Floats, Floats]:
     K -= means[:, None]
     # The constant vector gets the eigenvalue −size, which sets it apart from the other zeros.
     K -= means - means.mean() + size / n
-    values, vectors = eigh(K.T, overwrite_a=True, check_finite=False, driver="evd")
+    with blas_for(n):
+        values, vectors = eigh(K.T, overwrite_a=True, check_finite=False, driver="evd")
     values, vectors = values[:0:-1], vectors[:, :0:-1]
     return _zeroed(values, max(values.max(initial=0.0), n * means.mean()), n), vectors
 

@@ -80,6 +80,14 @@ def test_a_refused_change_leaves_the_kernel_as_it_was():
     assert k.get_params() == {"period": 1.0, "sigma": 1.0}
 
 
+def test_assigning_a_parameter_is_checked_and_takes_effect():
+    k = kl.Linear()
+    k.A = [[4.0]]
+    assert k([[1.0]]) == 4
+    with pytest.raises(ValueError, match="positive"):
+        kl.RBF().sigma = 0
+
+
 def test_columns_of_tables_records_and_arrays_agree():
     table = pd.DataFrame({"note": "text", "u": X[:, 0], "v": X[:, 1]}, index=range(8, 0, -1))
     k = k1.on(["u", "v"]) + k2.on("v")

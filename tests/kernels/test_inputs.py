@@ -48,6 +48,7 @@ def test_columns_are_matched_by_name():
         (pd.DataFrame({"town": pd.Categorical([1, 2])}), "column 'town'.*OneHotEncoder"),
         (pd.DataFrame({"x": [1.0], "name": ["a"]}), "column 'name'"),
         (pd.DataFrame({"day": pd.to_datetime(["2020-01-01"])}), "column 'day'.*days since"),
+        (pd.Series(["a", "b"], dtype=object, name="town"), "column 'town'"),
         ([1.0, 2.0], "Reshape"),
         (np.zeros((2, 3, 3)), "Reshape"),
         ([[1.0], [1.0, 2.0]], "one length"),
@@ -57,6 +58,7 @@ def test_columns_are_matched_by_name():
         ([{1}, {2}], "Jaccard"),
         ("text", "single str"),
         (3.0, "collection"),
+        (iter(X), "pass a list"),
         ([], "empty"),
     ],
 )

@@ -172,6 +172,11 @@ def test_the_limit_is_adjustable(monkeypatch):
         assert kl.RBF()(X).shape == (50, 50)
 
 
+def test_the_default_kernel_has_no_parameters_to_set():
+    with pytest.raises(ValueError, match="kernel__sigma needs a kernel"):
+        kl.SVC().set_params(kernel__sigma=2)
+
+
 def test_grid_search_through_a_pipeline():
     points, labels = kl.datasets.make_rings()
     grid = {"svc__kernel__sigma": [1e-3, 1.0, 1e3], "svc__C": [1e-9, 1.0]}

@@ -50,7 +50,7 @@ def test_columns_in_very_different_units_give_the_right_answer_or_none(unit):
     expected = linear_model.Ridge(solver="svd").fit(train, X.sum(axis=1)).predict(test)
     for kernel in (kl.Linear(), kl.Linear().on(0) + 1.0 * kl.Linear().on([1, 2])):
         machine = kl.KernelRidge(kernel)
-        if unit > 1e6:
+        if unit >= 1e6:
             with pytest.raises(kl.SolverError, match="Standardise"):
                 machine.fit(train, X.sum(axis=1))
         else:
