@@ -64,3 +64,13 @@ def function_graphs(
         ax.legend(fontsize=9, **(beside if fig else {}))
     style.label(ax, *labels, title)
     return fig
+
+
+def two_distances(
+    ordinary: Any, by_kernel: Any, *, title: str | None = None, ax: Axes | None = None
+) -> Figure | None:
+    """Draw a dot for each pair of objects: its distance in feature space against the ordinary."""
+    fig, ax = style.axes_for(ax)
+    ax.plot(ordinary, by_kernel, "o", color=style.BLUE, markersize=3, alpha=0.6)
+    style.label(ax, "ordinary distance", "distance in feature space", title)
+    return fig

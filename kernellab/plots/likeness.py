@@ -45,3 +45,20 @@ def best_matches(
             shade = style.BLUE if right else style.RED
             ax.set_xlabel("right" if right else "wrong", color=shade, fontsize=9, labelpad=2)
     return fig
+
+
+def photo_grid(
+    rows: Mapping[str, Sequence[Any]], titles: Sequence[Any] = (), *, width: float = 8.5
+) -> Figure:
+    """Show named rows of images, grey or in colour, with `titles` over the columns."""
+    columns = max(map(len, rows.values()))
+    high, wide = next(iter(rows.values()))[0].shape[:2]
+    size = (width, len(rows) * width / columns * high / wide + 0.3)
+    fig, axes = style.figure(columns, len(rows), size=size, squeeze=False)
+    for row, (name, images) in zip(axes, rows.items(), strict=True):
+        for ax, image in zip(row, images, strict=True):
+            _photograph(ax, image)
+        row[0].set_ylabel(style.literal(name), fontsize=9)
+    for ax, title in zip(axes[0], titles, strict=False):
+        style.label(ax, title=style.literal(title))
+    return fig
