@@ -1,7 +1,6 @@
-"""The construction rules: kernels made from kernels, by the operators and methods of `Kernel`."""
+"""Arithmetic on kernels: constants, sums, products, powers and the exponential."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import iadd, imul
@@ -12,33 +11,24 @@ from scipy import sparse
 
 from kernellab.arrays import Floats, Objects
 from kernellab.kernels.base import Kernel
+from kernellab.kernels.composite import (
+    ELEMENTWISE_COST,
+    POWER,
+    PRODUCT,
+    SUM,
+    Composite,
+    OfOne,
+    grouped,
+    grouped_formula,
+    require_kernel,
+)
 from kernellab.kernels.configurable import describe
 from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.features import NamedFeatures
-from kernellab.kernels.inputs import as_objects, count
-from kernellab.kernels.validity import invalid_kernel
+from kernellab.kernels.inputs import count
 from kernellab.parameters import require_non_negative, require_whole
 
 _WOULD_BE_INVALID = "The result would not be positive semi-definite."
-_ELEMENTWISE_COST = 0.3
-
-
-def _require_kernel(value: object) -> None:
-    if not isinstance(value, Kernel):
-        raise TypeError(
-            f"A kernel combines with kernels and numbers, not with {describe(value)}. "
-            "Wrap a function f(a, b) as FunctionKernel(f)."
-        )
-
-
-def _grouped(kernel: Kernel, *looser: type) -> str:
-    return f"({kernel!r})" if isinstance(kernel, looser) else repr(kernel)
-
-
-def grouped_formula(kernel: Kernel, a: str, b: str) -> str:
-    """The kernel's formula, in brackets if it is a sum."""
-    formula = kernel.formula(a, b)
-    return rf"\left({formula}\right)" if isinstance(kernel, Sum) else formula
 
 
 def _range_of_product(ranges: list[tuple[float, float]]) -> tuple[float, float]:
@@ -61,7 +51,7 @@ class Constant(Kernel):
         require_non_negative("A constant added to a kernel", self.value, _WOULD_BE_INVALID)
 
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
-        return Embedding(self, np.full(count(X), float(self.value)), cost=_ELEMENTWISE_COST)
+        return Embedding(self, np.full(count(X), float(self.value)), cost=ELEMENTWISE_COST)
 
     def block(self, A: Embedding, B: Embedding) -> Floats:
         return np.repeat(A.fields[0][:, None], len(B), axis=1)
@@ -86,33 +76,6 @@ class Constant(Kernel):
         return f"{float(self.value):g}"
 
 
-class Composite(Kernel):
-    """A kernel whose embedding starts with one embedding for each of its parts."""
-
-    @property
-    def parts(self) -> list[Kernel]:
-        """The kernels that this one is made from."""
-        return [value for value in self._own_parameters().values() if isinstance(value, Kernel)]
-
-    @property
-    def always_psd(self) -> bool:
-        return all(part.always_psd for part in self.parts)
-
-    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
-        inner = [part.prepare(X, like and like.fields[i]) for i, part in enumerate(self.parts)]
-        return Embedding(self, *inner, cost=_ELEMENTWISE_COST)
-
-    def combine(self, *values: Floats) -> Floats:
-        """This kernel's values from those of its parts, which may be overwritten."""
-        raise NotImplementedError
-
-    def block(self, A: Embedding, B: Embedding) -> Floats:
-        return self.combine(*(a.block(b) for a, b in zip(A.fields, B.fields, strict=True)))
-
-    def diagonal(self, A: Embedding) -> Floats:
-        return self.combine(*(a.kernel.diagonal(a) for a in A.fields))
-
-
 class _LinearInParts(Composite):
     """Where `combine` is linear, it applies to whatever is linear in the kernel."""
 
@@ -132,7 +95,7 @@ class _LinearInParts(Composite):
 
     def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
         inner = [a.centred(like and like.fields[i]) for i, a in enumerate(A.fields)]
-        return Embedding(self, *inner, cost=_ELEMENTWISE_COST)
+        return Embedding(self, *inner, cost=ELEMENTWISE_COST)
 
     def origin_dots(self, A: Embedding) -> Floats:
         return self.combine(*(a.origin_dots() for a in A.fields))
@@ -144,7 +107,7 @@ class _Chain(Composite):
     def __init__(self, *kernels: Kernel) -> None:
         flat = []
         for kernel in kernels:
-            _require_kernel(kernel)
+            require_kernel(kernel)
             flat += kernel.parts if isinstance(kernel, type(self)) else [kernel]
         vars(self).update({f"k{number}": part for number, part in enumerate(flat, start=1)})
 
@@ -157,6 +120,8 @@ class _Chain(Composite):
 
 class Sum(_Chain, _LinearInParts):
     """k₁(a, b) + k₂(a, b) + …: the feature vectors side by side."""
+
+    binding = SUM
 
     def combine(self, *values: Floats) -> Floats:
         return reduce(iadd, values)
@@ -189,6 +154,8 @@ class Sum(_Chain, _LinearInParts):
 class Product(_Chain):
     """k₁(a, b) · k₂(a, b) · …: every product of one feature from each."""
 
+    binding = PRODUCT
+
     def combine(self, *values: Floats) -> Floats:
         return reduce(imul, values)
 
@@ -200,20 +167,7 @@ class Product(_Chain):
         return r" \cdot ".join(grouped_formula(part, a, b) for part in self.parts)
 
     def __repr__(self) -> str:
-        return " * ".join(_grouped(part, Sum, Scaled) for part in self.parts)
-
-
-@dataclass(eq=False, repr=False)
-class OfOne(Composite):
-    """A kernel made from one other."""
-
-    kernel: Kernel
-
-    def __post_init__(self) -> None:
-        _require_kernel(self.kernel)
-
-    def _as_receiver(self) -> str:
-        return _grouped(self.kernel, Sum, Product, Scaled, Power)
+        return " * ".join(grouped(part, POWER) for part in self.parts)
 
 
 @dataclass(eq=False, repr=False)
@@ -221,6 +175,7 @@ class Scaled(OfOne, _LinearInParts):
     """factor · k(a, b)."""
 
     factor: float
+    binding = PRODUCT
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -250,7 +205,7 @@ class Scaled(OfOne, _LinearInParts):
         return rf"{float(self.factor):g} \cdot {grouped_formula(self.kernel, a, b)}"
 
     def __repr__(self) -> str:
-        return f"{describe(self.factor)} * {_grouped(self.kernel, Sum, Product, Scaled)}"
+        return f"{describe(self.factor)} * {grouped(self.kernel, POWER)}"
 
 
 @dataclass(eq=False, repr=False)
@@ -258,6 +213,7 @@ class Power(OfOne):
     """k(a, b) to a whole power."""
 
     exponent: int
+    binding = POWER
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -305,85 +261,3 @@ class Exponential(OfOne):
 
     def __repr__(self) -> str:
         return f"{self._as_receiver()}.exp()"
-
-
-class _Rescaled(OfOne):
-    """s(a) k(a, b) s(b). The embedding's fields are the inner embedding and s."""
-
-    def scales(self, X: Objects, inner: Embedding) -> Floats:
-        raise NotImplementedError
-
-    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
-        inner = self.kernel.prepare(X, like and like.fields[0])
-        return Embedding(self, inner, self.scales(X, inner), cost=_ELEMENTWISE_COST)
-
-    def named_features(self, X: Objects) -> NamedFeatures:
-        matrix, names = self.kernel.named_features(X)
-        return sparse.diags_array(self.prepare(X).fields[1]) @ matrix, names
-
-    @property
-    def has_coordinates(self) -> bool:
-        return self.kernel.has_coordinates
-
-    def block(self, A: Embedding, B: Embedding) -> Floats:
-        values = A.fields[0].block(B.fields[0])
-        values *= A.fields[1][:, None]
-        values *= B.fields[1]
-        return values
-
-    def diagonal(self, A: Embedding) -> Floats:
-        inner, scales = A.fields
-        return inner.kernel.diagonal(inner) * scales * scales
-
-    def product(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
-        (a, scales_a), (b, scales_b) = A.fields, B.fields
-        return (a.kernel.product(a, b, (weights.T * scales_b).T).T * scales_a).T
-
-
-@dataclass(eq=False, repr=False)
-class Weighted(_Rescaled):
-    """f(a) k(a, b) f(b)."""
-
-    f: Callable[[Any], float]
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not callable(self.f):
-            raise TypeError(f"weighted needs a function of one object, not {self.f!r}.")
-
-    def scales(self, X: Objects, inner: Embedding) -> Floats:
-        weights = np.array([self.f(x) for x in as_objects(X)], dtype=np.float64)
-        if weights.size != len(inner) or not np.isfinite(weights).all():
-            raise ValueError(f"{describe(self.f)} must give one finite number for each object.")
-        return weights.ravel()
-
-    def formula(self, a: str = "a", b: str = "b") -> str:
-        return rf"f({a}) \, {grouped_formula(self.kernel, a, b)} \, f({b})"
-
-    def __repr__(self) -> str:
-        return f"{self._as_receiver()}.weighted({describe(self.f)})"
-
-
-class Normalized(_Rescaled):
-    """The cosine of the angle in feature space."""
-
-    def scales(self, X: Objects, inner: Embedding) -> Floats:
-        squared_norms = inner.diag()
-        if squared_norms.min() < 0:
-            raise invalid_kernel(self.kernel, f"k(a, a) comes out as {squared_norms.min():.4g}")
-        norms = np.sqrt(squared_norms)
-        return np.divide(1.0, norms, out=np.zeros_like(norms), where=norms > 0)
-
-    def diagonal(self, A: Embedding) -> Floats:
-        return np.sign(A.fields[1])
-
-    @property
-    def value_range(self) -> tuple[float, float]:
-        return 0.0 if self.kernel.value_range[0] >= 0 else -1.0, 1.0
-
-    def formula(self, a: str = "a", b: str = "b") -> str:
-        norms = rf"{grouped_formula(self.kernel, a, a)} \, {grouped_formula(self.kernel, b, b)}"
-        return rf"\frac{{{self.kernel.formula(a, b)}}}{{\sqrt{{{norms}}}}}"
-
-    def __repr__(self) -> str:
-        return f"{self._as_receiver()}.normalized()"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import nullcontext
+from importlib import import_module
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -33,10 +34,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _algebra() -> ModuleType:
-    from kernellab.kernels import algebra  # its classes are kernels, so it imports this module
-
-    return algebra
+def _rules(module: str) -> ModuleType:
+    """A module of construction rules. Its classes are kernels, so it imports this one."""
+    return import_module(f"kernellab.kernels.{module}")
 
 
 class Kernel(Configurable):
@@ -190,16 +190,16 @@ class Kernel(Configurable):
 
     def __add__(self, other: Kernel | float) -> Kernel:
         if isinstance(other, Real):
-            other = _algebra().Constant(other)
-        return _algebra().Sum(self, other)
+            other = _rules("algebra").Constant(other)
+        return _rules("algebra").Sum(self, other)
 
     def __radd__(self, other: float) -> Kernel:
         return self if other == 0 else self + other  # sum(kernels) starts from 0
 
     def __mul__(self, other: Kernel | float) -> Kernel:
         if isinstance(other, Real):
-            return _algebra().Scaled(self, other)
-        return _algebra().Product(self, other)
+            return _rules("algebra").Scaled(self, other)
+        return _rules("algebra").Product(self, other)
 
     __rmul__ = __mul__
 
@@ -209,7 +209,7 @@ class Kernel(Configurable):
         return self * (1 / divisor)
 
     def __pow__(self, exponent: int) -> Kernel:
-        return _algebra().Power(self, exponent)
+        return _rules("algebra").Power(self, exponent)
 
     def __sub__(self, other: object) -> Kernel:
         raise ValueError(
@@ -224,21 +224,19 @@ class Kernel(Configurable):
 
     def exp(self) -> Kernel:
         """The kernel exp(k(a, b))."""
-        return _algebra().Exponential(self)
+        return _rules("algebra").Exponential(self)
 
     def weighted(self, f: Callable[[Any], float]) -> Kernel:
         """The kernel f(a) k(a, b) f(b), for any function f of one object."""
-        return _algebra().Weighted(self, f)
+        return _rules("rescaled").Weighted(self, f)
 
     def normalized(self) -> Kernel:
         """The cosine k(a, b) / √(k(a, a) k(b, b)). An object of norm zero gets 0 everywhere."""
-        return _algebra().Normalized(self)
+        return _rules("rescaled").Normalized(self)
 
     def on(self, psi: Any) -> Kernel:
         """The kernel k(ψ(a), ψ(b)): ψ is a function of one object, a column, or a list of them."""
-        from kernellab.kernels.mapped import Mapped
-
-        return Mapped(self, psi)
+        return _rules("mapped").Mapped(self, psi)
 
     def _repr_latex_(self) -> str:
         return f"$k(a, b) = {self.formula()}$"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kernellab.arrays import Objects
-from kernellab.kernels.algebra import OfOne, grouped_formula
+from kernellab.kernels.composite import OfOne, grouped_formula
 from kernellab.kernels.configurable import describe
 from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.features import NamedFeatures

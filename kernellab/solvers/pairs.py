@@ -11,11 +11,13 @@ from kernellab.kernels.tiles import is_compiled
 from kernellab.kernels.validity import require_psd
 from kernellab.solvers.choice import solve
 from kernellab.solvers.problem import Dual
+from kernellab.solvers.rows import CACHE_BYTES
 from kernellab.solvers.steps import solve_pairs_on_gram
 from kernellab.threads import spread
 
-# Classes up to this size are solved many at a time, on one Gram matrix for two groups of them.
-_SMALL_CLASS = 256
+# Small classes are solved on whole blocks of the Gram matrix, each computed once for all the pairs
+# that need it. Where values are dear and classes many, that pays for larger classes too.
+_SMALL_CLASS, _SMALL_CLASS_IF_DEAR, _DEAR = 256, 512, 4.0
 _GROUP = 512
 
 
@@ -67,26 +69,40 @@ def _solve_small_classes(
     phi: Embedding, members: list[Indices], C: Floats, tol: float, found: Boundaries
 ) -> None:
     """Solve whichever pairs of small classes plain SMO finishes quickly."""
+    sharing_pays = phi.cost > _DEAR and len(members) > 3 and not phi.kernel.has_coordinates
+    fits = 8 * _SMALL_CLASS_IF_DEAR * len(phi) <= CACHE_BYTES
+    groups = _grouped(members, _SMALL_CLASS_IF_DEAR if sharing_pays and fits else _SMALL_CLASS)
+    if sum(map(len, groups)) < 2:
+        return
+    points = [phi[np.concatenate([members[code] for code in group])] for group in groups]
+    within = spread(Embedding.gram, points, "Kernel values", is_compiled(phi))
+
+    def solve_between(job: tuple[int, int]) -> None:
+        left, right = job
+        codes, K, split = groups[left], within[left], 0
+        if left != right:
+            across = points[left].gram(points[right])
+            K = np.ascontiguousarray(np.block([[K, across], [across.T, within[right]]]))
+            codes, split = codes + groups[right], len(codes)
+        require_psd(K, phi.kernel)
+        rows = np.concatenate([members[code] for code in codes])
+        edges = np.cumsum([0] + [len(members[code]) for code in codes])
+        solve_pairs_on_gram(K, rows, np.array(codes), edges, split, C, float(tol), *found)
+
+    jobs = itertools.combinations_with_replacement(range(len(groups)), 2)
+    jobs_with_pairs = [(a, b) for a, b in jobs if a != b or len(groups[a]) > 1]
+    spread(solve_between, jobs_with_pairs, "Pairs of classes", is_compiled(phi))
+
+
+def _grouped(members: list[Indices], largest: int) -> list[list[int]]:
+    """The classes of up to `largest` points, in groups of one class or up to _GROUP points."""
     groups: list[list[int]] = []
     filled = _GROUP
     for code, rows in enumerate(members):
-        if 0 < len(rows) <= _SMALL_CLASS:
+        if 0 < len(rows) <= largest:
             if filled + len(rows) > _GROUP:
                 groups.append([])
                 filled = 0
             groups[-1].append(code)
             filled += len(rows)
-
-    def solve_between(job: tuple[list[int], list[int]]) -> None:
-        left, right = job
-        codes = left if left is right else left + right
-        rows = np.concatenate([members[code] for code in codes])
-        K = phi[rows].gram()
-        require_psd(K, phi.kernel)
-        edges = np.cumsum([0] + [len(members[code]) for code in codes])
-        split = 0 if left is right else len(left)
-        solve_pairs_on_gram(K, rows, np.array(codes), edges, split, C, float(tol), *found)
-
-    jobs = itertools.combinations_with_replacement(groups, 2)
-    jobs_with_pairs = [(left, right) for left, right in jobs if left is not right or len(left) > 1]
-    spread(solve_between, jobs_with_pairs, "Pairs of classes", is_compiled(phi))
+    return groups

@@ -126,6 +126,17 @@ def test_many_classes_are_laid_out_as_in_scikit_learn(solver, linear):
     np.testing.assert_allclose(ours.pairwise_decisions(X), theirs.decision_function(X), atol=1e-4)
 
 
+@pytest.mark.parametrize("width", [4, 300])
+def test_classes_of_every_size_together(width):
+    random = np.random.default_rng(0)
+    y = random.permutation(np.repeat(np.arange(7), [900, 1, 200, 500, 250, 40, 240]))
+    X = random.normal(size=(len(y), width)) + np.sin(np.outer(y, np.arange(width))) * 3 / width**0.5
+    K = kl.RBF(width**0.5)(X)
+    ours = kl.SVC(kl.RBF(width**0.5), tol=1e-6).fit(X, y)
+    theirs = svm.SVC(kernel="precomputed", tol=1e-6, decision_function_shape="ovo").fit(K, y)
+    np.testing.assert_allclose(ours.pairwise_decisions(X), theirs.decision_function(K), atol=1e-4)
+
+
 def test_threads_do_not_change_the_answer():
     data = kl.datasets.load_digits()
     answers = []
