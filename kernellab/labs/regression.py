@@ -22,10 +22,14 @@ class RidgeLab(PointsLab):
     def __init__(self) -> None:
         rng = np.random.default_rng(0)
         x = np.linspace(-3, 3, 20) + rng.normal(0, 0.1, 20)
-        table = pd.DataFrame({"x": x, "y": np.sin(1.5 * x) + rng.normal(0, 0.25, 20)})
+        pairs = np.column_stack([x, np.sin(1.5 * x) + rng.normal(0, 0.25, 20)])
         self.kernel = KernelMenu(kl.RBF(1.0))
         controls = {**self.kernel.controls, "penalty": slider("Penalty ρ", PENALTIES, 0.1)}
-        super().__init__(Points(table, limits=(-5, 5, -2.5, 2.5)), controls)
+        super().__init__(Points(pairs, limits=(-5, 5, -2.5, 2.5)), controls)
+
+    def show_points(self, ax: Axes, title: str | None = None) -> None:
+        super().show_points(ax, title)
+        style.label(ax, "x", "y")
 
     def draw(self, ax: Axes) -> str:
         self.require_points()
