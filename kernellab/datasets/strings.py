@@ -1,9 +1,14 @@
 """Words and DNA."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 from sklearn.utils import Bunch
 
 from kernellab.datasets._files import read_credit, read_records
+from kernellab.kernels.substrings import Spectrum
+
+# Among the promoter data's 4,000 pieces of this length, a chance match has odds of 1 in 100,000.
+_OVERLAP = 20
 
 
 def load_country_names() -> Bunch:
@@ -40,18 +45,24 @@ def load_country_names() -> Bunch:
 
 
 def load_promoters() -> Bunch:
-    """Load 106 stretches of *E. coli* DNA, half of which start the reading of a gene.
+    """Load 106 stretches of *Escherichia coli* DNA, half of which start the reading of a gene.
+
+    Most of the non-promoters overlap one another, so a plain split tests on DNA it has trained
+    on. Pass ``groups`` to a splitter such as ``StratifiedGroupKFold``.
 
     Returns
     -------
     Bunch
-        ``X``, a list of strings of 57 letters; ``y``, 1 for a promoter; ``classes``; ``credit``.
+        ``X``, a list of strings of 57 letters; ``y``, 1 for a promoter; ``classes``; ``groups``,
+        equal for sequences that share 20 letters in a row, directly or through others; ``credit``.
     """
     records = read_records("promoters")
+    sequences = [record["seq"] for record in records]
     return Bunch(
-        X=[record["seq"] for record in records],
+        X=sequences,
         y=np.array([record["y"] for record in records]),
         classes=np.array(["non-promoter", "promoter"]),
+        groups=connected_components(Spectrum(_OVERLAP)(sequences) > 0)[1],
         credit=read_credit("promoters"),
     )
 

@@ -135,6 +135,16 @@ def test_promoters_are_told_apart_by_their_substrings():
     assert Counter(dna.classes[with_box]).most_common(1)[0][0] == "promoter"
 
 
+def test_promoter_groups_are_the_chains_of_overlapping_sequences():
+    dna = datasets.load_promoters()
+    overlaps = nx.Graph(
+        (row, seq[start : start + 20]) for row, seq in enumerate(dna.X) for start in range(38)
+    )
+    chains = [[n for n in part if isinstance(n, int)] for part in nx.connected_components(overlaps)]
+    assert [len(set(dna.groups[rows])) for rows in chains] == [1] * 64
+    assert len(set(dna.groups)) == 64
+
+
 @pytest.mark.parametrize("drop_duplicates", [False, True])
 def test_introns_start_with_gt(drop_duplicates):
     dna = datasets.load_splice(drop_duplicates)
