@@ -29,14 +29,14 @@ TIME_ONE_INPUT = """async (cell, step) => {
         setTimeout(() => fail(new Error("The input brought no new picture.")), 30000);
     });
     const start = performance.now();
-    if (slider) {
+    if (box) {
+        box.value = step > 0 ? `${box.value}a` : box.value.slice(0, -1);
+        box.dispatchEvent(new Event("input", {bubbles: true}));
+    } else if (slider) {
         const atEnd = step > 0 ? "aria-valuemax" : "aria-valuemin";
         if (slider.getAttribute("aria-valuenow") === slider.getAttribute(atEnd)) step = -step;
         const key = step > 0 ? "ArrowRight" : "ArrowLeft";
         slider.dispatchEvent(new KeyboardEvent("keydown", {key}));
-    } else if (box) {
-        box.value = step > 0 ? `${box.value}a` : box.value.slice(0, -1);
-        box.dispatchEvent(new Event("input", {bubbles: true}));
     } else {
         menu.selectedIndex = (menu.selectedIndex + step + menu.length) % menu.length;
         menu.dispatchEvent(new Event("change", {bubbles: true}));

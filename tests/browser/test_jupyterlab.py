@@ -142,3 +142,14 @@ def test_a_chapter_runs_and_its_lab_follows_a_slider(server):
         eventually(lambda: picture.screenshot() != before)
         svms = "[lab for lab in Out.values() if type(lab).__name__ == 'SVMLab']"
         assert chapter.evaluate(f"{svms}[0].model.C") == 0.01
+
+
+def test_typed_text_reaches_the_lab_and_stays_text(server):
+    with server.open(server.write(["from kernellab import labs\nlabs.two_strings()"])) as opened:
+        cell = opened.run_cell(0)
+        for index in (0, 1):
+            cell.locator("input[type=text]").nth(index).fill("<b>日本")
+        caption = cell.locator(".kernellab-caption")
+        expect(caption).to_contain_text("normalised 1.00")
+        expect(caption).to_contain_text("<b>")
+        expect(cell.locator(".kernellab-message")).to_be_empty()
