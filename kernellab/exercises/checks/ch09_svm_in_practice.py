@@ -11,6 +11,7 @@ from kernellab.exercises import pictures
 from kernellab.exercises.catalogue import Assignment
 from kernellab.exercises.inputs import points, signs, sizes_and_kernels
 from kernellab.exercises.trial import Case, Trial
+from kernellab.kernels.base import Kernel
 from kernellab.kernels.dot_products import Linear, Polynomial
 from kernellab.kernels.stationary import RBF
 from kernellab.machines.svdd import SVDD
@@ -114,7 +115,8 @@ def step_gains(trial: Trial) -> None:
 
 @ASSIGNMENT.exercise(points=3)
 def smallest_sphere(trial: Trial) -> None:
-    problems = [(Linear(), np.array([[0.0], [1.0], [4.0]]) + trial.rng.integers(1, 4), 0.1)]
+    line = np.array([[0.0], [1.0], [4.0]]) + trial.rng.integers(1, 4)
+    problems: list[tuple[Kernel, Floats, float]] = [(Linear(), line, 0.1)]
     for k, n, nu in [(Polynomial(2), 12, 0.5), (RBF(1.5), 25, 0.3)]:
         problems.append((k, points(trial.rng, n, 2), nu))
     for k, X, nu in problems:

@@ -32,7 +32,7 @@ def most_typical(trial: Trial) -> None:
         X = _coordinates(K)
         return np.linalg.norm(X - X.mean(axis=0), axis=1)
 
-    x = trial.rng.permutation([1.0, 2.0, 4.0, 9.0])
+    x = trial.rng.permutation([-6.0, 1.0, 4.0, 5.0])  # each mistake picks a different point
     trial.compare(
         [Case(K=np.outer(x, x)), *(Case(K=_gram(trial, n, 3)) for n in (6, 15, 30))],
         lambda K: offsets(K).argmin(),
