@@ -38,7 +38,7 @@ class RelabellingLab(Lab):
     def draw(self, left: Axes, right: Axes) -> str:
         pair, h = [self.molecules[self[side]] for side in "ab"], self["round"]
         k = kl.WeisfeilerLehman(h)
-        names = k.vertex_labels(pair)[h]
+        names: list[list[str]] = k.vertex_labels(pair)[h]
         in_a, in_b = Counter(names[0]), Counter(names[1])
         # Names grow with every round, so past the elements the pictures show a number for each.
         short = {name: str(n) if h else name for n, name in enumerate(in_a + in_b, 1)}

@@ -38,7 +38,7 @@ def _chains_before(same: np.ndarray, gaps: bool) -> np.ndarray:
 def _counted(same: np.ndarray, kernel: StringKernel) -> np.ndarray:
     """Which matching letters are part of a piece that the kernel counts."""
     if isinstance(kernel, WeightedDegree):
-        return same & np.eye(*same.shape, dtype=bool)
+        return same & (np.eye(*same.shape) > 0)
     gaps = isinstance(kernel, Subsequence)
     before, after = _chains_before(same, gaps), np.flip(_chains_before(np.flip(same), gaps))
     return same & (before + 1 + after >= kernel.length)
