@@ -23,7 +23,7 @@ def street(
     title: str | None = None,
     ax: Axes | None = None,
 ) -> Figure | None:
-    """Draw the line f(z) = ⟨w, z⟩ + b = 0 and shade the street |f| ≤ kerb. Labels are ±1."""
+    """Draw the line f(z) = ⟨w, z⟩ + b = 0 and shade the street where `|f| ≤ kerb`. y is ±1."""
     limits = plane.limits_around(X)
     across, up, Z = plane.grid(limits, 2)  # f is linear, so the corners determine it
     f = Field(across, up, Z @ np.asarray(w) + b)
