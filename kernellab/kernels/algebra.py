@@ -126,13 +126,6 @@ class Sum(_Chain, _LinearInParts):
     def combine(self, *values: Floats) -> Floats:
         return reduce(iadd, values)
 
-    def variances(self, A: Embedding) -> Floats:
-        return (
-            np.concatenate([a.kernel.variances(a) for a in A.fields])
-            if self.always_psd
-            else np.empty(0)
-        )
-
     def named_features(self, X: Objects) -> NamedFeatures:
         matrices, names = zip(*(part.named_features(X) for part in self.parts), strict=True)
         return sparse.hstack(matrices, format="csr"), [name for some in names for name in some]
@@ -188,8 +181,9 @@ class Scaled(OfOne, _LinearInParts):
         matrix, names = self.kernel.named_features(X)
         return matrix * math.sqrt(self.factor), names
 
-    def variances(self, A: Embedding) -> Floats:
-        return self.factor * A.fields[0].kernel.variances(A.fields[0])
+    @property
+    def has_own_remoteness(self) -> bool:
+        return self.kernel.has_own_remoteness
 
     def remoteness(self, A: Embedding, B: Embedding) -> Floats:
         return A.fields[0].kernel.remoteness(A.fields[0], B.fields[0])

@@ -24,7 +24,7 @@ from kernellab.kernels.inputs import (
     in_column_order,
     is_table,
 )
-from kernellab.kernels.validity import invalid_kernel
+from kernellab.kernels.validity import never_negative
 from kernellab.limits import require_room
 
 if TYPE_CHECKING:
@@ -159,12 +159,15 @@ class Kernel(Configurable):
     def squared_distances(self, A: Embedding, B: Embedding) -> Floats:
         """A new matrix of ‖φ(a) − φ(b)‖²."""
         lengths = self.diagonal(A)[:, None] + self.diagonal(B)
-        squared = lengths - 2 * self.block(A, B)
-        if not self.always_psd and np.any(squared < -1e-6 * np.abs(lengths)):
-            raise invalid_kernel(self, f"a squared distance comes out as {squared.min():.4g}")
+        squared = never_negative(lengths - 2 * self.block(A, B), lengths, self)
         if A is B:
             np.fill_diagonal(squared, 0.0)
-        return np.maximum(squared, 0.0, out=squared)
+        return squared
+
+    @property
+    def has_own_remoteness(self) -> bool:
+        """Whether `remoteness` keeps digits that the kernel's values would lose."""
+        return False
 
     def remoteness(self, A: Embedding, B: Embedding) -> Floats:
         """A new matrix that rises and falls with the distances, for ranking neighbours."""
@@ -173,10 +176,6 @@ class Kernel(Configurable):
     def from_remoteness(self, A: Embedding, remoteness: Floats) -> Floats:
         """The squared distances that go with values of `remoteness`."""
         return remoteness
-
-    def variances(self, A: Embedding) -> Floats:
-        """Roughly the variance in feature space of each part that is added into the values."""
-        return np.array([self.squared_distances(A[:1], A[:100]).mean() / 2])
 
     def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
         """See `Embedding.centred`. Leaving the origin where it is is always correct."""

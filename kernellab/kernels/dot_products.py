@@ -75,6 +75,7 @@ class Linear(_OfDotProduct):
     A: Any = None
     always_psd = True
     has_coordinates = True
+    has_own_remoteness = True
 
     def __post_init__(self) -> None:
         self._root = None if self.A is None else _square_root(self.A)
@@ -102,9 +103,6 @@ class Linear(_OfDotProduct):
 
     def squared_distances(self, A: Embedding, B: Embedding) -> Floats:
         return euclidean.squared_gaps_of_vectors(A.fields[0], B.fields[0])
-
-    def variances(self, A: Embedding) -> Floats:
-        return A.fields[0].var(axis=0)
 
     def centre(self, A: Embedding, like: Embedding | None) -> Embedding:
         origin = euclidean.middle(A.fields[0]) if like is None else like.shared.origin

@@ -56,6 +56,8 @@ def as_collection(X: Objects) -> Objects:
             raise TypeError("The objects are read more than once, so pass a list: list(X).")
         elif hasattr(X, "__iter__"):
             X = list(X)
+    if np.ma.is_masked(X):
+        X = X.astype(np.float64 if X.dtype.kind in "biuf" else object).filled(np.nan)
     if getattr(X, "shape", None) == () or not hasattr(X, "__len__"):
         raise TypeError(f"Expected a collection of objects, such as a list or an array, not {X!r}.")
     if count(X) == 0:
@@ -131,6 +133,8 @@ def as_vectors(X: Objects, kernel_name: str, like: Layout | None = None) -> tupl
     """
     X = as_collection(X)
     names = None
+    if isinstance(X, list | tuple) and all(_is_series(x) and x.index.dtype.kind == "O" for x in X):
+        X = in_column_order(sys.modules["pandas"].DataFrame(list(X)), like.names if like else None)
     if is_table(X):
         names = tuple(X.columns)
         if like is not None and like.names is not None:
@@ -191,8 +195,6 @@ def _array_values(X: Objects, kernel_name: str) -> Floats:
         X = _densified(X)
     elif _is_series(X):
         X = OnePerObject(X)
-    elif np.ma.is_masked(X):
-        X = X.astype(np.float64).filled(np.nan)
     first = X[0]
     if _is_one_object(first):
         raise TypeError(_not_vectors(kernel_name, type(first).__name__))

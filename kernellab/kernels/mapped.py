@@ -33,6 +33,10 @@ class Mapped(OfOne):
         return matrix, [name if name == self.psi else f"{self.psi}: {name}" for name in names]
 
     @property
+    def has_own_remoteness(self) -> bool:
+        return self.kernel.has_own_remoteness
+
+    @property
     def has_coordinates(self) -> bool:
         return self.kernel.has_coordinates
 

@@ -13,12 +13,15 @@ from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.inputs import as_vectors
 from kernellab.parameters import require_positive
 
+_SAMPLE = 256
+
 
 class _Decaying(Kernel):
     """k(a, b) = exp(−r), where r ≥ 0 is the kernel's `remoteness` of a and b."""
 
     sigma: float
     always_psd = True
+    has_own_remoteness = True
     value_range = (0.0, 1.0)
 
     def __post_init__(self) -> None:
@@ -99,8 +102,8 @@ class RBF(_Gaussian):
     def from_data(cls, X: Objects) -> "RBF":
         """The RBF whose σ² is half the median squared distance between distinct points.
 
-        Machines use it when they are given no kernel. Of more than 256 points, a fixed random
-        sample of that size is measured.
+        Machines use it when they are given no kernel. Of more than 256 points, that many are
+        measured, chosen in a way that does not depend on their order.
 
         Examples
         --------
@@ -108,12 +111,8 @@ class RBF(_Gaussian):
         RBF(sigma=3.0)
         """
         vectors, _ = as_vectors(X, cls.__name__)
-        sample = vectors
-        if len(vectors) > 256:
-            sample = vectors[np.random.default_rng(0).choice(len(vectors), 256, replace=False)]
+        sample = vectors if len(vectors) <= _SAMPLE else _spread_sample(vectors)
         if (sample == sample[0]).all():
-            sample = np.vstack([sample[:1], vectors[(vectors != sample[0]).any(axis=1)][:255]])
-        if len(sample) == 1:
             return cls()
         # A power of two as the unit keeps the squares in range, and changes no digit.
         reaches = np.abs(sample - euclidean.middle(sample)).max(axis=1)
@@ -130,6 +129,16 @@ class RBF(_Gaussian):
 
     def formula(self, a: str = "a", b: str = "b") -> str:
         return rf"\exp\left(-\frac{{\|{a} - {b}\|^2}}{{2 \cdot {self.sigma:g}^2}}\right)"
+
+
+def _spread_sample(vectors: Floats) -> Floats:
+    """Distinct points, evenly spaced in their order along an arbitrary direction."""
+    varies = vectors.max(axis=0) > vectors.min(axis=0)
+    direction = varies * np.random.default_rng(0).standard_normal(vectors.shape[1])
+    order = np.unique(np.einsum("ij,j->i", vectors, direction), return_index=True)[1]
+    if len(order) > _SAMPLE:
+        order = order[(2 * np.arange(_SAMPLE) + 1) * len(order) // (2 * _SAMPLE)]
+    return vectors[order]
 
 
 @dataclass(eq=False, repr=False)

@@ -100,15 +100,24 @@ def invalid_kernel(kernel: Kernel, evidence: str) -> InvalidKernelError:
     )
 
 
+def never_negative(squared: Floats, lengths: Floats, kernel: Kernel) -> Floats:
+    """Squared distances, cleared in place of the rounding in k(a, a) + k(b, b) = `lengths`."""
+    if not kernel.always_psd and np.any(squared < -1e-6 * np.abs(lengths)):
+        raise invalid_kernel(kernel, f"a squared distance comes out as {squared.min():.4g}")
+    return np.maximum(squared, 0.0, out=squared)
+
+
 def require_psd(K: Floats, kernel: Kernel) -> None:
     """Refuse `kernel` if its Gram matrix K is indefinite by more than float32 could explain."""
     if kernel.always_psd:
         return
-    allowance = 1e-6 * np.sqrt(len(K)) * np.abs(K).max()
+    # Each object is allowed for by its own size, so that one huge object hides no fault elsewhere.
+    sizes, largest = np.abs(K.diagonal()), np.abs(K).max()
+    allowance = np.sqrt(len(K)) * (1e-6 * np.maximum(sizes, np.median(sizes)) + 1e-13 * largest)
     lifted = K.copy()
     lifted.flat[:: len(K) + 1] += allowance
     with blas_for(len(K)):
-        if allowance > 0 and lapack.dpotrf(lifted.T, overwrite_a=True)[1] != 0:
+        if largest > 0 and lapack.dpotrf(lifted.T, overwrite_a=True)[1] != 0:
             lowest = eigvalsh(K, subset_by_index=(0, 0))[0]
             raise invalid_kernel(kernel, f"their Gram matrix has the eigenvalue {lowest:.4g}")
 
@@ -126,13 +135,20 @@ def require_valid(points: Embedding) -> None:
         raise invalid_kernel(points.kernel, f"k(a, a) comes out as {diagonal.min():.4g}")
 
 
-def require_resolved(points: Embedding) -> None:
-    """Refuse points that differ, but by so little of their size that rounding would decide."""
+def require_resolved(points: Embedding, prepared: Embedding) -> None:
+    """Refuse objects that differ, but whose points are so close that rounding would decide."""
     lengths = points.diag()
     dots = points.dot(points[:1], np.ones(1))
-    spread = (lengths - 2 * dots + lengths[0]).max()
-    if spread < 1e-11 * lengths.max() and np.ptp(dots) > 1e3 * EPSILON * lengths.max():
+    if (lengths - 2 * dots + lengths[0]).max() > 1e-11 * lengths.max():
+        return
+    if np.ptp(dots) > 1e3 * EPSILON * lengths.max() or _holds_different_vectors(prepared):
         raise ValueError(
-            f"Under {points.kernel!r} these objects are so far from the origin that the distances "
-            "between them are lost in rounding. Standardise the data first."
+            f"{points.kernel!r} cannot tell these objects apart: the distances between them are "
+            "lost in rounding. Standardise the data first."
         )
+
+
+def _holds_different_vectors(field: Any) -> bool:
+    if isinstance(field, np.ndarray):
+        return field.ndim == 2 and field.dtype.kind == "f" and bool((field != field[0]).any())
+    return any(map(_holds_different_vectors, getattr(field, "fields", ())))

@@ -55,11 +55,11 @@ class KernelMachine(BaseEstimator):
     def _embed_training(self, X: Objects, tabulate: bool = True) -> Embedding:
         """The training objects in feature space, once the kernel has passed its tests on them."""
         X = self._begin_fit(X)
-        phi = self.kernel_.prepare(X).centred()
+        phi = prepared = self.kernel_.prepare(X).centred()
         if tabulate and worth_tabulating(phi):
             phi = tabulated(phi)
         require_valid(phi)
-        require_resolved(phi)
+        require_resolved(phi, prepared)
         return phi
 
     @staticmethod

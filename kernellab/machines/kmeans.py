@@ -12,7 +12,7 @@ from kernellab.arrays import Floats, Indices, Objects
 from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.tabulated import tabulated
 from kernellab.machines.base import KernelMachine
-from kernellab.machines.centroids import squared_distances
+from kernellab.machines.centroids import dots_with_centroid, squared_distances
 from kernellab.parameters import require_whole
 from kernellab.threads import serial_blas, spread
 
@@ -99,7 +99,8 @@ class KernelKMeans(ClusterMixin, KernelMachine):
             np.argsort(order)[best.labels],
             best.squared_norms[order],
         )
-        self.inertia_, self.n_iter_ = best.inertia, best.rounds
+        self.inertia_ = sum(_scatter(phi[np.flatnonzero(self.labels_ == c)]) for c in range(k))
+        self.n_iter_ = best.rounds
         self._keep(phi)
         return self
 
@@ -120,6 +121,12 @@ class KernelKMeans(ClusterMixin, KernelMachine):
     def score(self, X: Objects, y: None = None) -> float:
         """Minus the inertia of X."""
         return -float((self.distance(X).min(axis=1) ** 2).sum())
+
+
+def _scatter(members: Embedding) -> float:
+    """Σ ‖φ(x) − c‖² for one cluster, from an origin inside it: it may be far from the others."""
+    members = members.centred()
+    return max(float((members.diag() - dots_with_centroid(members, members)).sum()), 0.0)
 
 
 def _membership(labels: Indices, k: int) -> Floats:

@@ -16,7 +16,8 @@ from kernellab.parameters import require_whole
 class KNeighborsClassifier(ClassifierMixin, KernelMachine):
     """Lets the nearest training objects vote, with d² = k(a, a) − 2 k(a, b) + k(b, b).
 
-    A tied vote goes to the class that has the nearer object.
+    A tied vote goes to the class that has the nearer object. Of objects at the same distance, the
+    earlier in the training data counts as nearer.
 
     Parameters
     ----------

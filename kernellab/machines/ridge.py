@@ -3,12 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.linalg import svdvals
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from kernellab.arrays import Floats, Objects
 from kernellab.errors import SolverError
-from kernellab.kernels.embedding import Embedding
-from kernellab.kernels.tabulated import untabulated
+from kernellab.kernels.inputs import as_collection
 from kernellab.machines.base import KernelMachine
 from kernellab.machines.centroids import row_means_of
 from kernellab.machines.targets import as_targets
@@ -18,6 +18,7 @@ from kernellab.solvers.spectrum import centred_spectrum, rounding_level
 
 # With an alpha below this share of K's trace, rounding in K would show in a direct solution.
 _SMALL_ALPHA = 1e-9
+_MOST_FEATURES = 2000
 
 
 class KernelRidge(MultiOutputMixin, RegressorMixin, KernelMachine):
@@ -70,8 +71,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelMachine):
         if not choosing and self.alpha_ > _SMALL_ALPHA * K.trace():
             beta = self._solve_directly(K, targets)
         if beta is None:
-            _require_no_part_lost(untabulated(phi), rounding_level(K.trace(), len(K)), min(alphas))
-            beta = self._solve_by_spectrum(K, targets, alphas if choosing else None)
+            beta = self._solve_by_spectrum(X, K, targets, alphas)
 
         self.dual_coef_ = (beta - beta.mean(axis=0)).reshape(y.shape)
         self._bias = level - row_means @ self.dual_coef_
@@ -86,11 +86,16 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelMachine):
         for_targets, for_ones = solved[:, :-1], solved[:, -1:]
         return for_targets - for_ones * for_targets.sum(axis=0) / for_ones.sum()
 
-    def _solve_by_spectrum(self, K: Floats, targets: Floats, alphas: list[float] | None) -> Floats:
+    def _solve_by_spectrum(
+        self, X: Objects, K: Floats, targets: Floats, alphas: list[float]
+    ) -> Floats:
+        rounding = rounding_level(K.trace(), len(K))
         values, V = centred_spectrum(K)
+        if np.any(values + min(alphas) < 100 * rounding):
+            self._require_nothing_lost(X, min(alphas), rounding)
         V = np.ascontiguousarray(V)
         projected = V.T @ targets
-        if alphas:
+        if np.ndim(self.alpha) > 0:
             # Leaving xᵢ out gives the residual βᵢ / Gᵢᵢ, where G = V diag(1 / (λ + alpha)) Vᵀ.
             floor = rounding_level(values[0] or 1.0, len(K))
             inverses = 1 / np.maximum(values[:, None] + alphas, floor)
@@ -101,17 +106,23 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelMachine):
         # Directions with λ = 0 add nothing to any prediction but rounding error.
         return V @ (projected / np.where(values > 0, values + self.alpha_, np.inf)[:, None])
 
+    def _require_nothing_lost(self, X: Objects, alpha: float, rounding: float) -> None:
+        """Eigenvalues and alpha are down at K's rounding: refuse, unless it is harmless."""
+        lost = rounding > 0.01  # an ordinary alpha is drowned too, so the values are just too large
+        if self.kernel_.has_coordinates:
+            features = self.kernel_.named_features(as_collection(X))[0]
+            if features.shape[1] <= _MOST_FEATURES:  # they show which eigenvalues are truly zero
+                dense = features.toarray()
+                true = svdvals(dense - dense.mean(axis=0)) ** 2
+                matters = true > max(1e-3 * alpha, 1e-26 * true.max(initial=0.0))
+                lost = bool(np.any(matters & (true + alpha < 100 * rounding)))
+        if lost:
+            raise SolverError(
+                "Some directions in feature space are so much larger than others that the smaller "
+                "are lost in the rounding of the Gram matrix. Standardise the columns, and replace "
+                "nearly equal ones by their difference."
+            )
+
     def predict(self, X: Objects) -> Floats:
         """f(z) for each object."""
         return self._embed(X).dot(self._points, self.dual_coef_) + self._bias
-
-
-def _require_no_part_lost(phi: Embedding, rounding: float, alpha: float) -> None:
-    """Refuse a column, or a term of a sum, that would shape the fit but is below K's rounding."""
-    eigenvalues = len(phi) * phi.kernel.variances(phi)
-    matters = eigenvalues > 1e-3 * alpha
-    if len(eigenvalues) > 1 and np.any(matters & (eigenvalues + alpha < 100 * rounding)):
-        raise SolverError(
-            "One column, or one term of the kernel, is so much larger than another that the "
-            "smaller is lost in the rounding of the Gram matrix. Standardise the columns."
-        )

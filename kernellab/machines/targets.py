@@ -20,6 +20,8 @@ def require_one_each(values: Any, X: Objects, name: str) -> NDArray[Any]:
             f"X has {n} objects, but {name} has shape {array.shape}: these are inconsistent "
             f"numbers of samples. Give one entry of {name} for each object."
         )
+    if np.ma.is_masked(values) or (array.dtype.kind in "mM" and np.isnat(array).any()):
+        raise ValueError(f"{name} has missing values. Drop those objects.")
     return array
 
 
@@ -69,7 +71,7 @@ def as_targets(y: Any, X: Objects) -> Floats:
         raise ValueError("Complex data not supported: y must hold real numbers.")
     if values.dtype == object:
         _require_present(values.ravel())
-    if values.dtype.kind in "US" or values.ndim > 2 or isinstance(values.flat[0], str):
+    if values.dtype.kind in "USmM" or values.ndim > 2 or isinstance(values.flat[0], str):
         raise ValueError("y must hold numbers, in one column or several. For labels use SVC.")
     values = values.astype(np.float64)
     if not np.isfinite(values).all():

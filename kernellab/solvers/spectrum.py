@@ -29,7 +29,7 @@ def centred_spectrum(K: Floats) -> tuple[Floats, Floats]:
     with blas_for(n):
         values, vectors = eigh(K.T, overwrite_a=True, check_finite=False, driver="evd")
     values, vectors = values[:0:-1], vectors[:, :0:-1]
-    return _zeroed(values, max(values.max(initial=0.0), n * means.mean()), n), vectors
+    return _zeroed(values, max(values.max(initial=size), n * means.mean()), n), vectors
 
 
 def leading_spectrum(K: Floats, wanted: int) -> tuple[Floats, Floats] | None:

@@ -33,6 +33,8 @@ def test_every_container_gives_the_same_values(data):
 
 def test_columns_are_matched_by_name():
     assert np.array_equal(kl.Linear()(TABLE, TABLE[["v", "u"]]), X @ X.T)
+    rows = [row for _, row in TABLE[["v", "u"]].iterrows()]
+    assert np.array_equal(kl.Linear()(TABLE, rows), X @ X.T)
     with pytest.raises(ValueError, match=r"\['v'\] missing, \['w'\] unexpected"):
         kl.Linear()(TABLE, TABLE.rename(columns={"v": "w"}))
 
@@ -75,3 +77,8 @@ def test_mismatched_widths():
 def test_a_huge_sparse_matrix_is_refused():
     with pytest.raises(kl.TooLargeError, match="TruncatedSVD"):
         kl.RBF()(sparse.csr_array((10_000, 1_000_000)))
+
+
+def test_a_mask_survives_the_choice_of_columns():
+    with pytest.raises(ValueError, match="NaN"):
+        kl.RBF().on([0, 1])(np.ma.masked_equal(X, 2.0))

@@ -152,3 +152,12 @@ def test_works_inside_scikit_learns_svc():
 def test_invalid_parameters_are_refused(build, message):
     with pytest.raises(ValueError, match=message):
         build()
+
+
+def test_width_from_data_does_not_depend_on_the_order_of_the_rows():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1000, 2)) + [30, 0] * (np.arange(1000) % 2)[:, None]
+    assert len({kl.RBF.from_data(random.permutation(X)).sigma for _ in range(5)}) == 1
+    normal = random.normal(size=(3000, 5))
+    expected = np.sqrt(np.median(pdist(normal, "sqeuclidean")) / 2)
+    assert kl.RBF.from_data(normal).sigma == pytest.approx(expected, rel=0.06)

@@ -140,8 +140,29 @@ def test_a_failed_fit_leaves_no_half_model(machine):
 
 @pytest.mark.parametrize("machine", MACHINES[:-1], ids=lambda m: type(m).__name__)
 def test_distances_lost_in_rounding_are_an_error(machine):
-    with pytest.raises(ValueError, match="lost in rounding"):
-        using(machine, kl.Polynomial()).fit(X + 1.7e9, y)
+    for kernel, data in [
+        (kl.Polynomial(), X + 1.7e9),
+        (kl.Polynomial(), X * 1e-10),
+        (kl.Linear().normalized(), X + 1.7e9),
+        (kl.Linear(), X * 1e-200),
+    ]:
+        with pytest.raises(ValueError, match="lost in rounding"):
+            using(machine, kernel).fit(data, y)
+
+
+@every_machine
+def test_one_huge_object_does_not_hide_an_invalid_kernel(machine):
+    with pytest.raises(kl.InvalidKernelError):
+        using(machine, kl.Precomputed([[1e7, 0, 0], [0, 1, 1.5], [0, 1.5, 1]])).fit(
+            [0, 1, 2], [0, 0, 1]
+        )
+
+
+@every_machine
+def test_a_gram_matrix_computed_in_float32_is_accepted(machine):
+    single = (X - X.mean(axis=0)).astype(np.float32)
+    fitted = using(machine, kl.Precomputed(single @ single.T)).fit(np.arange(50), y)
+    assert np.isfinite(answer(fitted, np.arange(50))).all()
 
 
 @pytest.mark.parametrize(

@@ -40,8 +40,10 @@ def test_separates_the_rings():
     assert adjusted_rand_score(y, kl.KernelKMeans(kl.RBF(0.4), 2, 0).fit_predict(X)) == 1
 
 
-def test_two_pairs():
-    assert kl.KernelKMeans(kl.Linear(), 2).fit([[1], [2], [10], [11]]).inertia_ == pytest.approx(1)
+@pytest.mark.parametrize("gap", [0, 1e8])
+def test_two_pairs(gap):
+    machine = kl.KernelKMeans(kl.Linear(), 2).fit([[1], [2], [gap + 10], [gap + 11]])
+    assert machine.inertia_ == pytest.approx(1)
 
 
 @pytest.mark.filterwarnings("error")

@@ -46,3 +46,26 @@ def test_time_stamps():
 def test_too_many_neighbours():
     with pytest.raises(ValueError, match="only 2 training objects"):
         kl.KNeighborsClassifier().fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        kl.RBF() + 1,
+        kl.RBF().normalized(),
+        2 * kl.RBF() ** 2,
+        lambda a, b: np.exp(-(a - b) @ (a - b)),
+    ],
+)
+def test_points_whose_distances_all_round_to_the_same_number(kernel):
+    machine = kl.KNeighborsClassifier(kernel, 1).fit([[0], [30]], ["far", "near"])
+    assert machine.predict([[20]]) == "near"
+
+
+@pytest.mark.parametrize("unit", [1, 3, 0.1])
+def test_equal_distances_go_by_position_in_any_batch_and_unit(unit):
+    points, queries = np.split(np.random.default_rng(0).integers(0, 5, (700, 4)), [600])
+    expected = ((queries[:, None] - points) ** 2).sum(axis=2).argsort(axis=1, kind="stable")[:, :5]
+    machine = kl.KNeighborsClassifier().fit(unit * points, np.arange(600) % 3)
+    assert np.array_equal(machine.kneighbors(unit * queries)[1], expected)
+    assert np.array_equal([machine.kneighbors([unit * q])[1][0] for q in queries], expected)

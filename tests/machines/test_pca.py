@@ -56,3 +56,7 @@ def test_equal_points_have_no_variance(n):
     pca = kl.KernelPCA(kl.Polynomial(), 1).fit([[0.1, 0.3]] * n)
     assert pca.eigenvalues_ == 0
     assert pca.transform([[1, 2]]) == 0
+
+
+def test_equal_points_have_no_components():
+    assert kl.KernelPCA().fit_transform(np.ones((300, 2))).shape == (300, 0)

@@ -82,3 +82,20 @@ def test_a_failed_factorisation_leaves_the_matrix_whole():
 def test_bad_input(alpha, y, message):
     with pytest.raises(ValueError, match=message):
         kl.KernelRidge(alpha=alpha).fit([[0], [1]], y)
+
+
+def test_features_lost_in_rounding_are_an_error():
+    years = np.arange(1950.0, 2021)[:, None]
+    with pytest.raises(kl.SolverError, match="Standardise"):
+        kl.KernelRidge(kl.Polynomial(3)).fit(years, (years[:, 0] - 1985) ** 2)
+    start, duration = 1.7e9 + 1e8 * X[:, 0], 10 * X[:, 1]
+    with pytest.raises(kl.SolverError, match="difference"):
+        kl.KernelRidge(kl.Linear()).fit(np.c_[start, start + duration], duration)
+
+
+@pytest.mark.parametrize(
+    "y", [np.ma.masked_equal([1, -999, 3], -999), np.array([1, "NaT", 3], "m8[D]")]
+)
+def test_other_kinds_of_missing_target(y):
+    with pytest.raises(ValueError, match="missing"):
+        kl.KernelRidge().fit([[0], [1], [2]], y)
