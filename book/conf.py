@@ -27,7 +27,8 @@ exclude_patterns = [".*", "_build"]
 myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 4
-mathjax4_config = {"output": {"displayOverflow": "linebreak"}}  # for phones
+# On a phone, long formulas are broken into lines.
+mathjax4_config = {"output": {"displayOverflow": "linebreak", "linebreaks": {"width": "95%"}}}
 nb_execution_mode = "off"  # pytest checks the committed outputs
 nb_merge_streams = True
 # A lab needs a running kernel, so the book shows its still picture.
@@ -38,6 +39,7 @@ autosummary_generate = False
 autodoc_typehints = "none"
 autodoc_member_order = "bysource"
 napoleon_use_ivar = True
+strip_signature_backslash = True  # or an attribute such as support_ loses its underscore
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
 
