@@ -54,7 +54,7 @@ def test_too_many_neighbours():
         kl.RBF() + 1,
         kl.RBF().normalized(),
         2 * kl.RBF() ** 2,
-        lambda a, b: np.exp(-(a - b) @ (a - b)),
+        lambda a, b: np.exp(-((a[0] - b[0]) ** 2)),
     ],
 )
 def test_points_whose_distances_all_round_to_the_same_number(kernel):
