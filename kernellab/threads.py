@@ -68,11 +68,12 @@ def serial_blas() -> Iterator[int]:
 
 
 def blas_for(n: int) -> AbstractContextManager[object]:
-    """The BLAS threads for factoring an n × n matrix: just one, if it is small.
+    """The BLAS threads for factoring an n × n matrix: just one, if it is small or huge.
 
-    There they gain next to nothing, and on a busy machine they lose a hundredfold.
+    On a small one they gain next to nothing, and on a busy machine lose a hundredfold. From about
+    15,000 rows, OpenBLAS's threaded Cholesky corrupts memory on processors with AVX-512.
     """
-    return serial_blas() if n < 800 else nullcontext()
+    return nullcontext() if 800 <= n <= 12_000 else serial_blas()
 
 
 def stop_if_cancelled() -> None:

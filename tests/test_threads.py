@@ -6,7 +6,7 @@ import threading
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from kernellab.threads import spread
+from kernellab.threads import blas_for, spread
 
 
 def blas_threads():
@@ -64,3 +64,12 @@ def test_ctrl_c_ends_a_long_fit_and_leaves_the_package_working(solver, n):
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=200
     )
     assert run.stdout.strip() == "True", run.stderr
+
+
+def test_a_huge_factorisation_keeps_out_of_threaded_blas():
+    with threadpool_limits(2):
+        usual = blas_threads()
+        with blas_for(5000):
+            assert blas_threads() == usual
+        with blas_for(15_500):
+            assert 1 in blas_threads()
