@@ -68,7 +68,7 @@ class SVMLab(PointsLab):
             beta = svm.dual_coef_[0]
             squared_norm = beta @ kernel(svm.support_vectors_) @ beta
             if squared_norm > 0:
-                caption += f", margin 2/‖w‖ = {2 / np.sqrt(squared_norm):.2f}"
+                caption += f", street width 2/‖w‖ = {2 / np.sqrt(squared_norm):.2f}"
         return f"{caption}."
 
 

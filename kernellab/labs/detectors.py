@@ -41,7 +41,7 @@ class OutlierLab(PointsLab):
                 flagged = np.count_nonzero(self.model.predict(self.X) == -1)
                 lines.append(
                     f"{name}: threshold {self.model.threshold_:.2f}, which is "
-                    f"{self.model.threshold_ / (self.model.sigma_ or np.inf):.1f} σ_H; "
+                    f"{self.model.threshold_ / (self.model.sigma_ or np.inf):.2f} σ_H; "
                     f"{flagged} of {len(self.X)} points flagged."
                 )
         return "\n".join(lines)

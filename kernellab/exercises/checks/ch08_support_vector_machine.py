@@ -115,16 +115,16 @@ def bias(trial: Trial) -> None:
     trial.compare(
         [*map(case, problems), *(case(each, blurred, 1e-9) for each in problems[1:])],
         mistakes={
-            "You have averaged over the bound support vectors too. Those with α = C lie inside "
-            "the margin or beyond it, and only the free ones lie on it.": (
+            "You have averaged over the bound support vectors too. Those with α = C stand in "
+            "the street or on its wrong side. Only the free ones are sure to be on a kerb.": (
                 lambda b, K, y, alpha, C: averaged_over(alpha > 0, K, y, alpha)
             ),
-            "Points with α = 0 do not lie on the margin. Leave them out.": (
+            "Points with α = 0 need not stand on a kerb. Leave them out.": (
                 lambda b, K, y, alpha, C: [
                     averaged_over(rows, K, y, alpha) for rows in (alpha < C, alpha >= 0)
                 ]
             ),
-            "The sign is turned. On the margin, f(xᵢ) = yᵢ.": lambda b, **_: -b,
+            "The sign is turned. On a kerb, f(xᵢ) = yᵢ.": lambda b, **_: -b,
         },
         tolerance=1e-4,
     )

@@ -46,6 +46,7 @@ def standardise(trial: Trial) -> None:
                 lambda right, X, Z: right / X.std(axis=0)
             ),
         },
+        hint="Each column has a mean and a spread of its own. Did you pass axis=0 to both?",
     )
 
 
@@ -108,8 +109,8 @@ def step_gains(trial: Trial) -> None:
                 lambda _, **case: _gains(**case, rules="j")
             ),
         },
-        hint="Find t first, and keep it at 0 or above. Then put it into the parabola. Mind that "
-        "the distance from i to itself is 0.",
+        hint="Find t first, and keep it at 0 or above, with both β in their ranges. Then put it "
+        "into the parabola. Mind that the distance from i to itself is 0.",
     )
 
 
@@ -155,7 +156,10 @@ def worn_pumps(trial: Trial) -> None:
     missed, false = wrong[truth > 0].mean(), wrong[truth < 0].mean()
     if max(missed, false) <= 0.2:
         return
-    if missed > 0.6 and false < 0.03:
+    scaled = StandardScaler().fit(X).transform(Z)
+    if np.mean(trial.array(trial.run(machine.predict, scaled), truth.shape) != truth) < 0.3:
+        hint = "It expects scaled columns, and is given raw ones. Put the scaler in a pipeline."
+    elif missed > 0.6 and false < 0.03:
         hint = "It hardly ever rings. Make a mistake on the rare class cost more."
     elif missed + false > 0.7:
         hint = "That is little better than a coin. Compare the units of the two columns."
