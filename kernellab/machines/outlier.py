@@ -88,7 +88,7 @@ class OutlierMachine(SphereMachine):
             mend = "Leave n_sigmas unset to calibrate the threshold on the data."
             if self.n_sigmas is None:
                 mend = (
-                    "Many training objects are isolated: widen the kernel, or raise contamination."
+                    "Some training objects are that far: widen the kernel, or raise contamination."
                 )
             warnings.warn(
                 f"This rule can never fire: its threshold is {threshold:.3f}, and with this kernel "
