@@ -27,6 +27,7 @@ class ComponentLab(PointsLab):
         points = Points(*kl.datasets.make_rings(100, noise=0.06)) if X is None else Points(X, y)
         self.kernel = KernelMenu(kl.RBF(0.5))
         self._last_maps: Floats | None = None
+        self._first_places = set(map(tuple, points.at))
         numbers = range(1, N_COMPONENTS + 1)
         pair = {"across": slider("Across", numbers, 1), "up": slider("Up, and shaded", numbers, 2)}
         super().__init__(points, self.kernel.controls | pair)
@@ -59,6 +60,9 @@ class ComponentLab(PointsLab):
         plots.component_plane(
             T, self.y, pair, legend=False, title="Feature space", ax=right, **look
         )
+        edited = [tuple(place) not in self._first_places for place in at]
+        rings = T[edited][:, [pair[0] - 1, pair[1] - 1]]
+        right.plot(*rings.T, "o", color="black", fillstyle="none", markersize=14)
         right.set(xticks=[0], yticks=[0])
         shares = self.model.explained_variance_ratio_ @ found
         first, second = (f"{shares[m - 1]:.1%}" if shares[m - 1] else "none" for m in pair)

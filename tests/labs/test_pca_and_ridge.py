@@ -11,7 +11,14 @@ from kernellab import labs
 
 def projected(lab):
     """The points of the right panel, class by class."""
-    return np.vstack([line.get_xydata() for line in lab._panels[1].ax.lines])
+    return np.vstack([line.get_xydata() for line in lab._panels[1].ax.lines[:-1]])
+
+
+def test_a_moved_point_is_circled_in_feature_space(send):
+    lab = labs.pca([[-1, 0], [0, 0.1], [1.1, 0]])
+    assert len(lab._panels[1].ax.lines[-1].get_xydata()) == 0
+    send(lab, "move", 2, (0.9, 0))
+    assert lab._panels[1].ax.lines[-1].get_xydata() == pytest.approx(projected(lab)[[2]])
 
 
 def test_the_right_panel_shows_the_chosen_components_on_one_scale():
