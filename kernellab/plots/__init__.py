@@ -4,7 +4,7 @@ from kernellab.plots.approximations import landmark_reach, landmarks, wave_avera
 from kernellab.plots.arrows import vector_pair
 from kernellab.plots.centres import bisector, distance_maps, sigma_circles
 from kernellab.plots.charts import curves, histograms
-from kernellab.plots.comparisons import function_graphs, side_by_side, two_distances
+from kernellab.plots.comparisons import side_by_side, two_distances
 from kernellab.plots.components import component_maps, component_plane, photo_map, shadows
 from kernellab.plots.cosines import cosine_triangle
 from kernellab.plots.duality import kkt_conditions, rule_and_price
@@ -51,7 +51,6 @@ __all__ = [
     "figure",
     "fitted_curves",
     "forecast",
-    "function_graphs",
     "gram_and_eigenvalues",
     "gram_matrix",
     "histograms",

@@ -14,31 +14,54 @@ from kernellab.plots import style
 
 SIZE = (6.4, 3.4)
 DASHES = ("-", "--", ":", "-.")
+_MOST_MARKERS = 40
+_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
 
 
 def curves(
-    x: ArrayLike,
-    series: Mapping[str, ArrayLike],
+    x: Any,
+    series: Any,
     xlabel: str,
     ylabel: str,
     *,
     logx: bool = False,
+    logy: bool = False,
+    marks: Mapping[str, float] | None = None,
     title: str | None = None,
     ax: Axes | None = None,
 ) -> Figure | None:
-    """Draw each named series against x, with a colour and a marker of its own."""
+    """Draw series against x: a dict of them by name, or the unnamed columns of a matrix.
+
+    Named series differ in their markers or, if they have many points, in their dashes. `marks`
+    are upright lines, by name.
+    """
     fig, ax = style.axes_for(ax, size=SIZE)
-    for index, (name, values) in enumerate(series.items()):
-        look = {"color": style.color(index), "marker": style.marker(index), "markersize": 5}
-        ax.plot(x, values, label=style.literal(name), **look)  # type: ignore[arg-type]
+    named, few = isinstance(series, Mapping), len(x) <= _MOST_MARKERS
+    columns = series.items() if named else (("", c) for c in np.atleast_2d(np.transpose(series)))
+    for index, (name, values) in enumerate(columns):
+        look: dict[str, Any] = {"color": style.color(index), "label": style.literal(name)}
+        if named and few:
+            look |= {"marker": style.marker(index), "markersize": 5}
+        elif named:
+            look["linestyle"] = DASHES[index % len(DASHES)]
+        ax.plot(x, values, **look)
+    for name, place in (marks or {}).items():
+        ax.axvline(place, color=style.INK, linewidth=1, linestyle=":", label=style.literal(name))
     if logx:
         ax.set_xscale("log")
-        if np.ptp(np.log10(x)) < 2.5:  # the powers of ten alone would leave too few labels
+        decades = np.ptp(np.log10(x))
+        if decades < 2.5:  # the powers of ten alone would leave too few labels
             ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             ax.xaxis.set_minor_formatter(NullFormatter())
-        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        if np.max(x) < 1e6:
+            ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    if logy:
+        ax.set_yscale("log")
+    elif ax.dataLim.y0 < 0 < ax.dataLim.y1:
+        ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=1)
+    if named or marks:
+        ax.legend(fontsize=9, **(_BESIDE if fig and not few else {}))
     style.label(ax, xlabel, ylabel, title)
-    ax.legend(fontsize=9)
     return fig
 
 
@@ -68,5 +91,5 @@ def histograms(
         ax.set_yscale("log")
         ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     style.label(ax, xlabel, "count", title)
-    ax.legend(fontsize=9, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    ax.legend(fontsize=9, **_BESIDE)
     return fig
