@@ -27,6 +27,7 @@ def _races(suite: Callable[[], Iterator[Race]]) -> Iterator[str]:
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", module="tslearn|grakel")
     # Imported here because the processes that measure memory load this module too.
     from benchmarks import growth, labs, machines, objects, svm
     from kernellab.warmup import warm_up
@@ -47,7 +48,6 @@ def main() -> None:
     chosen = parser.parse_args().suites or list(suites)
     if unknown := set(chosen) - set(suites):
         parser.error(f"there is no suite {unknown.pop()!r}")
-    warnings.filterwarnings("ignore", module="tslearn|grakel")
     warm_up()
     for name in chosen:
         title, lines = suites[name]

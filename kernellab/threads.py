@@ -34,7 +34,9 @@ class _Workers:
     """The pool, and the count of callers that need BLAS to stay on one thread."""
 
     def __init__(self) -> None:
-        self.blas = ThreadpoolController().select(user_api="blas").lib_controllers
+        found = ThreadpoolController().select(user_api="blas").lib_controllers
+        # cvxopt brings a BLAS that was built without threads, which is no limit set by the user.
+        self.blas = [blas for blas in found if getattr(blas, "threading_layer", "") != "disabled"]
         self.cores = joblib.cpu_count()
         self.pool = ThreadPoolExecutor(max(1, self.cores - 1), thread_name_prefix="kernellab")
         self.lock = threading.Lock()

@@ -73,3 +73,12 @@ def test_a_huge_factorisation_keeps_out_of_threaded_blas():
             assert blas_threads() == usual
         with blas_for(15_500):
             assert 1 in blas_threads()
+
+
+def test_importing_cvxopt_first_costs_no_threads():
+    script = (
+        "import cvxopt.lapack, joblib, threadpoolctl; from kernellab.threads import serial_blas\n"
+        "with threadpoolctl.threadpool_limits(2), serial_blas() as threads:\n"
+        "    assert threads == min(2, joblib.cpu_count())"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
