@@ -151,6 +151,10 @@ class Kernel(Configurable):
         """K(A, B) @ weights."""
         return tiles.product(A, B, weights)
 
+    def strip_times(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
+        """One thread's share of `product`."""
+        return tiles.strip_times(A, B, weights)
+
     @property
     def has_coordinates(self) -> bool:
         """Whether `product` goes through explicit features, and so costs far less than a block."""

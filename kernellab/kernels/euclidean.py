@@ -42,6 +42,20 @@ def gaussian(A: Cloud, B: Cloud, unit: float) -> Floats:
     return values
 
 
+def gaussian_times(A: Cloud, B: Cloud, unit: float, weights: Floats) -> Floats:
+    """``gaussian(A, B, unit) @ weights`` in one compiled call, which other threads never delay."""
+    columns = np.ascontiguousarray(weights.reshape(len(weights), -1), dtype=np.float64)
+    total = np.zeros((len(A[0]), columns.shape[1]))
+    _add_gaussian_tiles(
+        tuple(map(np.ascontiguousarray, A)),
+        tuple(map(np.ascontiguousarray, B)),
+        unit,
+        columns,
+        total,
+    )
+    return total.reshape(len(total), *weights.shape[1:])
+
+
 def squared_gaps(A: Cloud, B: Cloud, unit: float) -> Floats:
     """‖a − b‖² / unit² for each pair, each to about ten digits."""
     values = A[0] @ B[0].T
@@ -132,6 +146,31 @@ def _gaussian_from_dots(
             if half_b[j] > _FAR and row[j] >= _UNDERFLOW - rounding * both:
                 row[j] = -_direct_gap(raw_a[i], raw_b[j], unit) / 2
         exp_of_negatives(row)
+
+
+@_compiled
+def _add_gaussian_tiles(A: Cloud, B: Cloud, unit: float, weights: Floats, total: Floats) -> None:
+    (scaled_a, half_a, raw_a), (scaled_b, half_b, raw_b) = A, B
+    # BLAS needs large tiles for wide data. Otherwise small ones stay in the nearest cache.
+    height, width = (512, 512) if scaled_a.shape[1] > 100 else (128, 512)
+    memory = np.empty(min(height, len(half_a)) * min(width, len(half_b)))
+    for top in range(0, len(half_a), height):
+        rows = slice(top, top + height)
+        for left in range(0, len(half_b), width):
+            columns = slice(left, left + width)
+            n, m = len(half_a[rows]), len(half_b[columns])
+            tile = memory[: n * m].reshape(n, m)
+            np.dot(scaled_a[rows], scaled_b[columns].T, tile)
+            _gaussian_from_dots(
+                tile, half_a[rows], half_b[columns], raw_a[rows], raw_b[columns], unit
+            )
+            if weights.shape[1] == 1:
+                sums = np.dot(tile, weights[columns].ravel()).reshape(n, 1)
+            else:
+                sums = np.dot(tile, weights[columns])
+            for i in range(n):
+                for k in range(weights.shape[1]):
+                    total[top + i, k] += sums[i, k]
 
 
 @_compiled

@@ -52,6 +52,9 @@ class _Gaussian(_Decaying):
     def block(self, A: Embedding, B: Embedding) -> Floats:
         return euclidean.gaussian(A.fields, B.fields, float(self.sigma))
 
+    def strip_times(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
+        return euclidean.gaussian_times(A.fields, B.fields, float(self.sigma), weights)
+
     def remoteness(self, A: Embedding, B: Embedding) -> Floats:
         gaps = euclidean.squared_gaps(A.fields, B.fields, float(self.sigma))
         gaps /= 2
@@ -69,6 +72,9 @@ class _WideGaussian(_Gaussian):
     """A Gaussian seen from φ(origin), for a σ so wide that its values would all round to 1."""
 
     sigma: float
+
+    def strip_times(self, A: Embedding, B: Embedding, weights: Floats) -> Floats:
+        return Kernel.strip_times(self, A, B, weights)
 
     def origin_dots(self, A: Embedding) -> Floats:
         return np.expm1(-A.fields[1])

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 Tile = tuple[slice, slice]
 
 _LABEL = "Kernel values"
-_NANOSECONDS_WORTH_A_THREAD = 100_000
+# Waking a thread, or passing it Python's lock, takes up to a tenth of a millisecond.
+_NANOSECONDS_WORTH_A_THREAD = 125_000
+_NANOSECONDS_FOR_A_STRIP = 2_000_000
 _LARGEST_TILE = 392
 _PYTHON_TILE = 24
 _PROCESS_TILE = 4 * _PYTHON_TILE
@@ -69,13 +71,13 @@ def _is_small(A: Embedding, B: Embedding) -> bool:
     return len(A) * len(B) * A.cost < 2 * _NANOSECONDS_WORTH_A_THREAD
 
 
-def row_strips(A: Embedding, B: Embedding) -> list[slice]:
-    """Cut the rows of A into strips: at least two, if comparing them to B is worth two threads."""
-    side = tile_side(A)
+def row_strips(A: Embedding, B: Embedding, tallest: int | None = None) -> list[slice]:
+    """Cut the rows of A into strips: an even number, if comparing them to B is worth threads."""
+    height = tallest or tile_side(A)
     if not _is_small(A, B):
-        pairs = -(-len(A) // (2 * side))
-        side = -(-len(A) // (2 * pairs))
-    return cuts(len(A), side)
+        pairs = -(-len(A) // (2 * height))
+        height = -(-len(A) // (2 * pairs))
+    return cuts(len(A), height)
 
 
 def column_tiles(rows: Embedding, B: Embedding) -> list[slice]:
@@ -83,8 +85,17 @@ def column_tiles(rows: Embedding, B: Embedding) -> list[slice]:
     return cuts(len(B), tile_side(rows) ** 2 // len(rows))
 
 
-def matrix(evaluate: Evaluate, A: Embedding, B: Embedding, out: Floats | None = None) -> Floats:
-    """The whole matrix of `evaluate`, which is exactly symmetric if A is B."""
+def matrix(
+    evaluate: Evaluate,
+    A: Embedding,
+    B: Embedding,
+    out: Floats | None = None,
+    mirror: Floats | None = None,
+) -> Floats:
+    """The whole matrix of `evaluate`, which is exactly symmetric if A is B.
+
+    It is written to `out`, if given, and then its transpose to `mirror`, if that is given too.
+    """
     if out is None and _is_small(A, B):
         return _evaluate_tile(evaluate, A, B)
     values = np.empty((len(A), len(B))) if out is None else out
@@ -94,6 +105,8 @@ def matrix(evaluate: Evaluate, A: Embedding, B: Embedding, out: Floats | None = 
         values[rows, columns] = block
         if A is B and rows != columns:
             values[columns, rows] = block.T
+        if mirror is not None:
+            mirror[columns, rows] = block.T
 
     def fill(tile: Tile) -> None:
         store(tile, _evaluate_tile(evaluate, *_sides(A, B, tile)))
@@ -111,7 +124,7 @@ def product(A: Embedding, B: Embedding, weights: Floats) -> Floats:
     if len(B) == 0 or len(A) == 0:
         return np.zeros((len(A), *weights.shape[1:]))
     if _is_small(A, B):
-        return A.block(B) @ weights
+        return A.kernel.strip_times(A, B, weights)
     total = np.zeros((len(A), *weights.shape[1:]))
 
     def add(sums: Floats, tile: Tile, block: Floats) -> None:
@@ -121,10 +134,7 @@ def product(A: Embedding, B: Embedding, weights: Floats) -> Floats:
             sums[columns] += block.T @ weights[rows]
 
     def sum_strip(rows: slice) -> None:
-        strip = A[rows]
-        for columns in column_tiles(strip, B):
-            stop_if_cancelled()
-            total[rows] += strip.block(B[columns]) @ weights[columns]
+        total[rows] = A.kernel.strip_times(A[rows], B, weights)
 
     def sum_lane(lane: list[Tile]) -> Floats:
         sums = np.zeros_like(total)
@@ -142,7 +152,22 @@ def product(A: Embedding, B: Embedding, weights: Floats) -> Floats:
         lanes = [upper[start::_LANES] for start in range(min(_LANES, len(upper)))]
         total += sum(spread(sum_lane, lanes, _LABEL, is_compiled(A)))
     else:
-        spread(sum_strip, row_strips(A, B), _LABEL, is_compiled(A))
+        tallest = max(tile_side(A), int(_NANOSECONDS_FOR_A_STRIP / (len(B) * A.cost)))
+        spread(sum_strip, row_strips(A, B, tallest), _LABEL, is_compiled(A))
+    return total
+
+
+def strip_times(A: Embedding, B: Embedding, weights: Floats) -> Floats:
+    """K(A, B) @ weights on this thread, a tile at a time."""
+    side = tile_side(A)
+    if len(A) * len(B) <= side**2:
+        return A.block(B) @ weights
+    total = np.zeros((len(A), *weights.shape[1:]))
+    for rows in cuts(len(A), side**2 // min(side, len(B))):
+        strip = A[rows]
+        for columns in column_tiles(strip, B):
+            stop_if_cancelled()
+            total[rows] += strip.block(B[columns]) @ weights[columns]
     return total
 
 

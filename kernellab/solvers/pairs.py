@@ -1,11 +1,11 @@
 """The SVM's dual for every pair of classes."""
 
-import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from kernellab.arrays import EPSILON, Floats, Indices
+from kernellab.kernels import tiles
 from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.tiles import is_compiled
 from kernellab.kernels.validity import require_psd
@@ -13,11 +13,11 @@ from kernellab.solvers.choice import solve
 from kernellab.solvers.problem import Dual
 from kernellab.solvers.rows import CACHE_BYTES
 from kernellab.solvers.steps import solve_pairs_on_gram
-from kernellab.threads import spread
+from kernellab.threads import spread, stop_if_cancelled
 
 # Small classes are solved on whole blocks of the Gram matrix, each computed once for all the pairs
-# that need it. Where values are dear and classes many, that pays for larger classes too.
-_SMALL_CLASS, _SMALL_CLASS_IF_DEAR, _DEAR = 256, 512, 4.0
+# that need it. The more classes there are, the larger the size up to which that pays.
+_SMALL_CLASS, _SMALL_AMONG_MANY = 256, 1024
 _GROUP = 512
 
 
@@ -69,29 +69,38 @@ def _solve_small_classes(
     phi: Embedding, members: list[Indices], C: Floats, tol: float, found: Boundaries
 ) -> None:
     """Solve whichever pairs of small classes plain SMO finishes quickly."""
-    sharing_pays = phi.cost > _DEAR and len(members) > 3 and not phi.kernel.has_coordinates
-    fits = 8 * _SMALL_CLASS_IF_DEAR * len(phi) <= CACHE_BYTES
-    groups = _grouped(members, _SMALL_CLASS_IF_DEAR if sharing_pays and fits else _SMALL_CLASS)
+    many = len(members) > 3 and not phi.kernel.has_coordinates
+    fits = (
+        8 * sum(len(rows) ** 2 for rows in members if len(rows) <= _SMALL_AMONG_MANY) <= CACHE_BYTES
+    )
+    groups = _grouped(members, _SMALL_AMONG_MANY if many and fits else _SMALL_CLASS)
     if sum(map(len, groups)) < 2:
         return
     points = [phi[np.concatenate([members[code] for code in group])] for group in groups]
     within = spread(Embedding.gram, points, "Kernel values", is_compiled(phi))
 
-    def solve_between(job: tuple[int, int]) -> None:
-        left, right = job
-        codes, K, split = groups[left], within[left], 0
-        if left != right:
-            across = points[left].gram(points[right])
-            K = np.ascontiguousarray(np.block([[K, across], [across.T, within[right]]]))
-            codes, split = codes + groups[right], len(codes)
-        require_psd(K, phi.kernel)
+    def solve_on(K: Floats, codes: list[int], split: int) -> None:
         rows = np.concatenate([members[code] for code in codes])
+        require_psd(K[: len(rows), : len(rows)], phi.kernel)
         edges = np.cumsum([0] + [len(members[code]) for code in codes])
         solve_pairs_on_gram(K, rows, np.array(codes), edges, split, C, float(tol), *found)
 
-    jobs = itertools.combinations_with_replacement(range(len(groups)), 2)
-    jobs_with_pairs = [(a, b) for a, b in jobs if a != b or len(groups[a]) > 1]
-    spread(solve_between, jobs_with_pairs, "Pairs of classes", is_compiled(phi))
+    def solve_against_later_groups(left: int) -> None:
+        if len(groups[left]) > 1:
+            solve_on(within[left], groups[left], 0)
+        if left == len(groups) - 1:
+            return
+        a, side = len(points[left]), len(points[left]) + max(map(len, points[left + 1 :]))
+        K = np.empty((side, side))
+        K[:a, :a] = within[left]
+        for right in range(left + 1, len(groups)):
+            stop_if_cancelled()
+            end = a + len(points[right])
+            tiles.matrix(Embedding.block, points[left], points[right], K[:a, a:end], K[a:end, :a])
+            K[a:end, a:end] = within[right]
+            solve_on(K, groups[left] + groups[right], len(groups[left]))
+
+    spread(solve_against_later_groups, range(len(groups)), "Pairs of classes", is_compiled(phi))
 
 
 def _grouped(members: list[Indices], largest: int) -> list[list[int]]:

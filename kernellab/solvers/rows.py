@@ -8,10 +8,13 @@ from kernellab.arrays import Floats, Indices
 from kernellab.kernels import tiles
 from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.tabulated import combine_rows
+from kernellab.solvers.steps import copy_submatrix
 
 CACHE_BYTES = 256 * 2**20
 # Nanoseconds to store a value, and to gather one from scattered rows.
-_STORING, _GATHERING = 2.0, 8.0
+_STORING, _GATHERING = 3.5, 8.0
+# From this many nanoseconds a value, keeping every row beats setting points aside.
+_DEAR = 4.0
 
 
 class Rows:
@@ -42,10 +45,13 @@ class Rows:
     @property
     def wants_fewer_points(self) -> bool:
         """Whether setting points aside would save more than checking them later will cost."""
-        return self._overflowed or self._uses_before_storing > 0.5
+        return self._overflowed or self._uses_before_storing > _STORING / _DEAR
 
     def block(self, chosen: Indices) -> Floats:
         """K[chosen, chosen]."""
+        if self._points.cost < _DEAR and self._points.kernel.always_psd:
+            # The diagonal bounds these values, and SMO needs no exact symmetry: skip the checks.
+            return self._points[chosen].block(self._points[chosen])
         slots = self._slot[chosen]
         if self._points.cost < _GATHERING or slots.max() < 0:
             return self._points[chosen].gram()
@@ -89,7 +95,6 @@ class Rows:
         owners = np.flatnonzero(old_slots >= 0)
         # In this order, each row moves to memory that has already been read.
         owners = owners[np.argsort(old_slots[owners])]
-        for slot, old_slot in enumerate(old_slots[owners]):
-            table[slot] = old_table[old_slot].take(kept)
+        copy_submatrix(old_table, old_slots[owners], kept, table)
         self._slot[owners] = np.arange(len(owners))
         self._stored, self._overflowed = len(owners), False

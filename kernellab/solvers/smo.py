@@ -27,7 +27,7 @@ _LARGEST_WORKING_SET = 3072
 def solve_smo(points: Embedding, dual: Dual, tol: float, patience: float) -> Solution | None:
     """Solve to a gap of `tol`, or return None after about `patience` nanoseconds of stepping."""
     state = _ActiveSet(points, dual)
-    size, chosen = min(int(5 * math.sqrt(len(points))) + 32, 640), np.empty(0, dtype=np.intp)
+    size, chosen = min(int(7 * math.sqrt(len(points))) + 32, 640), np.empty(0, dtype=np.intp)
     steps, effort = 0, 0.0
     first_gap, record_gap, idle_rounds = math.nan, math.inf, 0
     with Progress("Solving the dual") as progress:

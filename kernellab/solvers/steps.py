@@ -104,6 +104,15 @@ def smo_steps(
 
 
 @_compiled
+def copy_submatrix(source: Floats, rows: Indices, columns: Indices, target: Floats) -> None:
+    """Put source[rows][:, columns] at the top of `target`, in order, so the two may overlap."""
+    for s in range(len(rows)):
+        old, new = source[rows[s]], target[s]
+        for t in range(len(columns)):
+            new[t] = old[np.uintp(columns[t])]
+
+
+@_compiled
 def solve_pairs_on_gram(
     K: Floats,
     rows: Indices,
@@ -118,14 +127,15 @@ def solve_pairs_on_gram(
 ) -> None:
     """Run SMO on pairs of the classes in K, and record those that it finishes quickly.
 
-    Class codes[a] has the rows edges[a]:edges[a + 1] of K. Each class before `split` meets each
+    Class codes[a] has the rows edges[a]:edges[a + 1] of K, which may be larger than they need.
+    Each class before `split` meets each
     from there on; with no split, every pair meets.
     """
     for a in range(split or len(codes)):
         for b in range(max(a + 1, split), len(codes)):
             positives = edges[a + 1] - edges[a]
             n = positives + edges[b + 1] - edges[b]
-            block, at = np.empty((n, n)), np.empty(n, dtype=np.intp)
+            at = np.empty(n, dtype=np.intp)
             beta, gradient, lower, upper = np.zeros(n), np.empty(n), np.zeros(n), np.zeros(n)
             for t in range(n):
                 if t < positives:
@@ -134,9 +144,10 @@ def solve_pairs_on_gram(
                 else:
                     at[t] = edges[b] + t - positives
                     gradient[t], lower[t] = -1.0, -C[rows[at[t]]]
-            for s in range(n):
-                for t in range(n):
-                    block[s, t] = K[at[s], at[t]]
+            block = K
+            if n < len(rows):
+                block = np.empty((n, n))
+                copy_submatrix(K, at, at, block)
             allowed, aim = 500 + 10 * n, min(tol, EXACT_TOL) if n <= EXACT_UP_TO else tol
             taken = smo_steps(block, beta, gradient, lower, upper, aim, allowed)
             if taken < allowed:
