@@ -22,6 +22,7 @@ def _tables() -> Iterator[Table]:
     for name, rows in [("satellite", None), ("letter", None), ("shuttle", None), ("fashion", 4000)]:
         yield table(name, rows)
         yield table(name, rows, two_classes=True)
+    yield table("letter", 10_000)
     yield table("fashion", 10_000)
     yield table("fashion", 10_000, two_classes=True)
     yield table("noisy")

@@ -1,5 +1,6 @@
 """The SVM's dual for every pair of classes."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from kernellab.threads import spread, stop_if_cancelled
 
 # Small classes are solved on whole blocks of the Gram matrix, each computed once for all the pairs
 # that need it. The more classes there are, the larger the size up to which that pays.
-_SMALL_CLASS, _SMALL_AMONG_MANY = 256, 1024
+_SMALL_CLASS, _MEDIUM_CLASS, _LARGE_CLASS = 256, 512, 1024
 _GROUP = 512
 
 
@@ -46,11 +47,9 @@ def solve_pairs(
         -np.triu(np.outer(present, present), 1).astype(np.intp),
     )
     diagonal = phi.diag()
-    rounding_is_harmless = 100 * EPSILON * float(C.max()) * float(diagonal.max()) < tol
-    if solver != "qp" and rounding_is_harmless:
-        _solve_small_classes(phi, members, C, tol, found)
 
-    def separate(pair: tuple[int, int]) -> None:
+    def separate(pair: tuple[int, int]) -> float:
+        """Solve one pair by itself, and return the share of its points that support it."""
         first, second = pair
         rows = np.concatenate([members[first], members[second]])
         y = np.repeat([1.0, -1.0], sizes[[first, second]])
@@ -58,6 +57,11 @@ def solve_pairs(
         beta, gradient, found.steps[pair] = solve(phi[rows], dual, solver, tol)
         found.coefficients[rows, np.where(y > 0, second - 1, first)] = beta
         found.biases[pair] = dual.bias(beta, gradient)
+        return np.count_nonzero(beta) / len(beta)
+
+    rounding_is_harmless = 100 * EPSILON * float(C.max()) * float(diagonal.max()) < tol
+    if solver != "qp" and rounding_is_harmless:
+        _solve_small_classes(phi, members, _largest_shared(phi, sizes, separate), C, tol, found)
 
     pairs = [(first, second) for first, second in np.argwhere(found.steps < 0).tolist()]
     pairs.sort(key=lambda pair: -sizes[pair[0]] - sizes[pair[1]])
@@ -65,15 +69,24 @@ def solve_pairs(
     return found
 
 
+def _largest_shared(
+    phi: Embedding, sizes: Indices, separate: Callable[[tuple[int, int]], float]
+) -> int:
+    """The size up to which classes gain by whole blocks of the Gram matrix."""
+    fits = 8 * np.sum(sizes[sizes <= _LARGE_CLASS] ** 2) <= CACHE_BYTES
+    if len(sizes) <= 3 or phi.kernel.has_coordinates or not fits:
+        return _SMALL_CLASS
+    # Large classes that are easy to separate need few of their values. Two pairs show which.
+    large = np.flatnonzero((sizes > _MEDIUM_CLASS) & (sizes <= _LARGE_CLASS)).tolist()
+    shares = [separate(pair) for pair in zip(large[:4:2], large[1:4:2], strict=False)]
+    return _LARGE_CLASS if max(shares, default=0.0) > 0.05 else _MEDIUM_CLASS
+
+
 def _solve_small_classes(
-    phi: Embedding, members: list[Indices], C: Floats, tol: float, found: Boundaries
+    phi: Embedding, members: list[Indices], largest: int, C: Floats, tol: float, found: Boundaries
 ) -> None:
-    """Solve whichever pairs of small classes plain SMO finishes quickly."""
-    many = len(members) > 3 and not phi.kernel.has_coordinates
-    fits = (
-        8 * sum(len(rows) ** 2 for rows in members if len(rows) <= _SMALL_AMONG_MANY) <= CACHE_BYTES
-    )
-    groups = _grouped(members, _SMALL_AMONG_MANY if many and fits else _SMALL_CLASS)
+    """Solve whichever pairs of classes, of up to `largest` points, plain SMO finishes quickly."""
+    groups = _grouped(members, largest)
     if sum(map(len, groups)) < 2:
         return
     points = [phi[np.concatenate([members[code] for code in group])] for group in groups]
@@ -95,6 +108,8 @@ def _solve_small_classes(
         K[:a, :a] = within[left]
         for right in range(left + 1, len(groups)):
             stop_if_cancelled()
+            if np.all(found.steps[np.ix_(groups[left], groups[right])] >= 0):
+                continue
             end = a + len(points[right])
             tiles.matrix(Embedding.block, points[left], points[right], K[:a, a:end], K[a:end, :a])
             K[a:end, a:end] = within[right]

@@ -129,7 +129,7 @@ def test_many_classes_are_laid_out_as_in_scikit_learn(solver, linear):
 @pytest.mark.parametrize("width", [4, 300])
 def test_classes_of_every_size_together(width):
     random = np.random.default_rng(0)
-    y = random.permutation(np.repeat(np.arange(7), [1100, 1, 200, 600, 250, 40, 240]))
+    y = random.permutation(np.repeat(np.arange(7), [1100, 1, 200, 600, 550, 40, 240]))
     X = random.normal(size=(len(y), width)) + np.sin(np.outer(y, np.arange(width))) * 3 / width**0.5
     K = kl.RBF(width**0.5)(X)
     ours = kl.SVC(kl.RBF(width**0.5), tol=1e-6).fit(X, y)
