@@ -124,9 +124,14 @@ def _kmeans(data: Table) -> Race:
     peer = clustering.KernelKMeans(8, "rbf", kernel_params={"gamma": data.gamma}, random_state=0)
 
     def agree(ours: Any, theirs: Any) -> None:
-        # The starts differ, so the two local optima can only be about as good.
-        clusters = [data.X[theirs.labels_ == label] for label in set(theirs.labels_)]
-        close(0.1)(ours.inertia_, sum(len(C) * (1 - data.rbf(C).mean()) for C in clusters))
+        close(1e-9)(ours.inertia_, inertia(ours.labels_))
+        # The starts differ, so the local optima do: ours must be about as good, or better.
+        if ours.inertia_ > 1.05 * inertia(theirs.labels_):
+            raise AssertionError("Our clustering is worse than the peer's.")
+
+    def inertia(labels: Any) -> float:
+        clusters = [data.X[labels == label] for label in set(labels)]
+        return sum(len(C) * (1 - rbf_kernel(C, gamma=data.gamma).mean()) for C in clusters)
 
     return Race(
         "KernelKMeans.fit, one start",

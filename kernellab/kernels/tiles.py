@@ -96,7 +96,7 @@ def matrix(
 
     It is written to `out`, if given, and then its transpose to `mirror`, if that is given too.
     """
-    if out is None and _is_small(A, B):
+    if out is None and _is_small(A, B) and (A is not B or len(A) <= 300):
         return _evaluate_tile(evaluate, A, B)
     values = np.empty((len(A), len(B))) if out is None else out
 
@@ -115,7 +115,7 @@ def matrix(
         for tile, block in _in_processes(evaluate, A, B):
             store(tile, block)
     else:
-        spread(fill, _tiles(A, B, tile_side(A)), _LABEL, is_compiled(A))
+        spread(fill, _tiles(A, B, tile_side(A)), _LABEL, is_compiled(A) and not _is_small(A, B))
     return values
 
 

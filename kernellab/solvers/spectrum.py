@@ -53,12 +53,14 @@ def leading_spectrum(K: Floats, wanted: int) -> tuple[Floats, Floats] | None:
             overlaps = image @ known.T
             small[end - width : end, :end] = overlaps[:, 1:]
             image -= overlaps @ known
+            block = _orthonormal(image, known)
+            if n < 1000 and end % (4 * width):  # here a test costs more than a step
+                continue
             values, mixtures = eigh(small[:end, :end], subset_by_index=(end - wanted, end - 1))
             # Only the newest block's image reaches outside the basis.
             residuals = np.linalg.norm(mixtures[-width:].T @ image, axis=1)
             if np.all(residuals <= _RESIDUAL * values + rounding_level(trace, n)):
                 return _zeroed(values[::-1], trace, n), known[1:].T @ mixtures[:, ::-1]
-            block = _orthonormal(image, known)
     return None
 
 
