@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 import kernellab as kl
 from kernellab import labs
+from kernellab.kernels.configurable import describe
 
 X, y = kl.datasets.make_moons(20)
 
@@ -31,7 +32,7 @@ def test_a_table_comes_back_edited_with_its_names_and_the_original_is_untouched(
 @pytest.mark.parametrize(
     "kernel",
     [kl.RBF(0.123456789), kl.Polynomial(9), kl.Polynomial(2, 0), kl.Linear() + kl.RBF(), np.dot],
-    ids=repr,
+    ids=describe,
 )
 def test_the_given_kernel_is_the_one_in_use(kernel):
     expected = X @ X.T if kernel is np.dot else kernel(X)
