@@ -50,7 +50,8 @@ class ClusterLab(PointsLab):
 
     def draw(self, ax: Axes) -> str:
         machine = kl.KernelKMeans(self.kernel(), **{name: self[name] for name in self._parameters})
-        if self.show(ax, machine, "Kernel k-means") is None:
+        machine = self.show(ax, machine, "Kernel k-means")
+        if machine is None:
             return ""
         sizes = ", ".join(map(str, np.bincount(machine.labels_)))
         return f"Inertia {machine.inertia_:.1f}. Points in each cluster: {sizes}."
