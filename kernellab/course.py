@@ -8,6 +8,9 @@ from pathlib import Path
 FOLDERS = ("chapters", "coursework/release")
 FIRST_CHAPTER = "chapters/00-start-here.ipynb"
 DEFAULT_COPY = Path("kernellab-course")
+PROMPT_FRAMES = (
+    "--ServerApp.kernel_websocket_connection_class=kernellab.connection.PromptConnection"
+)
 
 # A wheel carries the course inside the package. In a clone it lies beside the package.
 PACKAGED = Path(__file__).parent / "_course"
@@ -67,6 +70,7 @@ def open_in_jupyterlab(directory: Path, options: Sequence[str]) -> None:
             f"--ServerApp.root_dir={directory.resolve()}",
             f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}",
             "--allow-root",  # Containers often have no other user.
+            PROMPT_FRAMES,
             *options,
         ]
     )

@@ -16,6 +16,8 @@ from typing import Any
 import nbformat
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
+from kernellab.course import PROMPT_FRAMES
+
 PATIENCE = 120  # seconds; only a failure waits this long
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
@@ -129,7 +131,7 @@ def _server(home: Path, token: str) -> Iterator[str]:
     private = {name: str(home / name) for name in folders} | {"JUPYTER_TOKEN": token}
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
     command += ["--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
-    command += ["--LabApp.extension_manager=readonly"]
+    command += ["--LabApp.extension_manager=readonly", PROMPT_FRAMES]
     log = home / "server.log"
     with log.open("wb") as output:
         server = subprocess.Popen(
