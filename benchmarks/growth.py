@@ -1,9 +1,11 @@
 """Time and memory as the data grows, each measured in a fresh process."""
 
 import multiprocessing
+import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -82,12 +84,16 @@ def _million_rows() -> tuple[float, float, float, float]:
 
 
 def _start_up(module: str) -> float:
-    def once() -> float:
+    def once(environment: dict[str, str]) -> float:
         start = time.perf_counter()
-        subprocess.run([sys.executable, "-c", f"from {module} import SVC; {FIRST_FIT}"], check=True)
+        command = [sys.executable, "-c", f"from {module} import SVC; {FIRST_FIT}"]
+        subprocess.run(command, env=environment, check=True)
         return time.perf_counter() - start
 
-    return min(once() for _ in range(4))
+    # Python's own cache of bytecode is warm too, even where the environment has switched it off.
+    with tempfile.TemporaryDirectory() as cache:
+        caching = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
+        return min(once(os.environ | caching) for _ in range(4))
 
 
 def report() -> Iterator[str]:
