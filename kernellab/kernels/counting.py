@@ -25,6 +25,9 @@ _COMMON = (1 / 60) ** 0.5
 _MOST_COMMON = 1024
 _CHEAP = 10.0
 
+#: The rare features of some objects: where each object's are, their numbers and their amounts.
+_Rare = tuple[Indices, Indices, Floats]
+
 
 class Occurrences(NamedTuple):
     """Object `owners[i]` has `amounts[i]` of feature `features[i]`. Repeats add up."""
@@ -73,11 +76,8 @@ class CountingKernel(Kernel):
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
         numbering = Numbering(like.shared.numbering if like else None)
         counts = self.occurrences(X, numbering).matrix()
-        (n, n_features), features, amounts = (
-            counts.shape,
-            counts.indices.astype(np.intp),
-            counts.data,
-        )
+        n, n_features = counts.shape
+        features, amounts = counts.indices.astype(np.intp), counts.data
         if like:
             common, cost = like.shared.common, like.cost
         else:
@@ -97,7 +97,7 @@ class CountingKernel(Kernel):
 
     def block(self, A: Embedding, B: Embedding) -> Floats:
         values = A.fields[1] @ B.fields[1].T
-        _add_matches(*_rare(A), *_rare(B), values)
+        _add_matches(_rare(A), _rare(B), values)
         return values
 
     def gram(self, A: Embedding, B: Embedding) -> Floats:
@@ -110,7 +110,7 @@ class CountingKernel(Kernel):
         def fill(rows: slice) -> None:
             if A.fields[1].size:
                 np.matmul(A.fields[1][rows], B.fields[1].T, out=values[rows])
-            _add_matches(*_rare(A[rows]), *_rare(B), values[rows])
+            _add_matches(_rare(A[rows]), _rare(B), values[rows])
 
         spread(fill, cuts(len(A), max(256, len(A) // 8)), "Kernel values")
         return values
@@ -123,11 +123,11 @@ class CountingKernel(Kernel):
         columns = np.ascontiguousarray(np.atleast_2d(weights.T), dtype=np.float64)
         sums = np.zeros((len(columns), len(A)))
         w = np.zeros(max(A.shared.n_features, B.shared.n_features))
-        _combine_rare(*_rare(A), *_rare(B), columns, w, sums)
+        _combine_rare(_rare(A), _rare(B), columns, w, sums)
         return total + sums.T.reshape(total.shape)
 
 
-def _rare(A: Embedding) -> tuple[Indices, Indices, Floats]:
+def _rare(A: Embedding) -> _Rare:
     return np.ascontiguousarray(A.fields[2]), A.shared.rare_features, A.shared.rare_amounts
 
 
@@ -154,16 +154,9 @@ def _move_common(
 
 
 @njit(cache=True, nogil=True)
-def _add_matches(
-    spans_a: Indices,
-    features_a: Indices,
-    amounts_a: Floats,
-    spans_b: Indices,
-    features_b: Indices,
-    amounts_b: Floats,
-    values: Floats,
-) -> None:
+def _add_matches(A: _Rare, B: _Rare, values: Floats) -> None:
     """Sort B's entries into buckets by feature, then look up each of A's."""
+    (spans_a, features_a, amounts_a), (spans_b, features_b, amounts_b) = A, B
     total = (spans_b[:, 1] - spans_b[:, 0]).sum()
     mask = 1
     while mask < total:
@@ -191,18 +184,9 @@ def _add_matches(
 
 
 @njit(cache=True, nogil=True)
-def _combine_rare(
-    spans_a: Indices,
-    features_a: Indices,
-    amounts_a: Floats,
-    spans_b: Indices,
-    features_b: Indices,
-    amounts_b: Floats,
-    columns: Floats,
-    w: Floats,
-    sums: Floats,
-) -> None:
+def _combine_rare(A: _Rare, B: _Rare, columns: Floats, w: Floats, sums: Floats) -> None:
     """For each column of weights, form w = Σⱼ weightⱼ φ(bⱼ), and then ⟨φ(aᵢ), w⟩."""
+    (spans_a, features_a, amounts_a), (spans_b, features_b, amounts_b) = A, B
     for c in range(len(columns)):
         for j in range(len(spans_b)):
             for e in range(spans_b[j, 0], spans_b[j, 1] if columns[c, j] else 0):

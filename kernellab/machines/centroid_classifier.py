@@ -8,12 +8,12 @@ from sklearn.base import ClassifierMixin
 
 from kernellab.arrays import Floats, Objects
 from kernellab.kernels.embedding import Embedding
-from kernellab.machines.base import KernelMachine
-from kernellab.machines.centroids import dots_with_centroid, squared_distances
+from kernellab.machines.centroids import dots_with_centroid
+from kernellab.machines.nearest_centroid import NearestCentroidMachine
 from kernellab.machines.targets import encode_labels
 
 
-class CentroidClassifier(ClassifierMixin, KernelMachine):
+class CentroidClassifier(ClassifierMixin, NearestCentroidMachine):
     """Assigns each object to the class whose centroid in feature space is nearest.
 
     Parameters
@@ -56,15 +56,6 @@ class CentroidClassifier(ClassifierMixin, KernelMachine):
     def _dots(self, psi: Embedding) -> Floats:
         """⟨φ(z), c⟩, with a row for each object and a column for each class."""
         return np.column_stack([dots_with_centroid(psi, c) for c in self._by_class(self._points)])
-
-    def _scores(self, X: Objects) -> Floats:
-        """Minus the squared distances, less k(z, z), which is the same for every class."""
-        return 2 * self._dots(self._embed(X)) - self._squared_norms
-
-    def distance(self, Z: Objects) -> Floats:
-        """The distance from each object (rows) to the centroid of each class (columns)."""
-        psi = self._embed(Z)
-        return np.sqrt(squared_distances(psi.diag()[:, None], self._dots(psi), self._squared_norms))
 
     def decision_function(self, X: Objects) -> Floats:
         """For two classes d₀² − d₁², positive for ``classes_[1]``; for more, −d² for each."""

@@ -11,8 +11,8 @@ from sklearn.utils import check_random_state
 from kernellab.arrays import Floats, Indices, Objects
 from kernellab.kernels.embedding import Embedding
 from kernellab.kernels.tabulated import tabulated
-from kernellab.machines.base import KernelMachine
 from kernellab.machines.centroids import dots_with_centroid, squared_distances
+from kernellab.machines.nearest_centroid import NearestCentroidMachine
 from kernellab.parameters import require_whole
 from kernellab.threads import serial_blas, spread
 
@@ -25,7 +25,7 @@ class _Clustering(NamedTuple):
     settled: bool
 
 
-class KernelKMeans(ClusterMixin, KernelMachine):
+class KernelKMeans(ClusterMixin, NearestCentroidMachine):
     """Moves each object to the nearest centroid in feature space, until none moves.
 
     Parameters
@@ -72,13 +72,10 @@ class KernelKMeans(ClusterMixin, KernelMachine):
 
     def fit(self, X: Objects, y: None = None) -> Self:
         """Find the clusters. They are numbered in the order of their first members."""
-        k, most = (
-            require_whole("n_clusters", self.n_clusters),
-            require_whole("max_iter", self.max_iter),
-        )
-        seeds = check_random_state(self.random_state).randint(
-            2**31 - 1, size=require_whole("n_init", self.n_init)
-        )
+        k = require_whole("n_clusters", self.n_clusters)
+        most = require_whole("max_iter", self.max_iter)
+        n_init = require_whole("n_init", self.n_init)
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=n_init)
         if not getattr(self.kernel, "has_coordinates", False):
             self._require_room_for_gram(X)
         phi = self._embed_training(X)
@@ -95,10 +92,8 @@ class KernelKMeans(ClusterMixin, KernelMachine):
         if not best.settled:
             warnings.warn("Objects were still moving: raise max_iter.", ConvergenceWarning, 2)
         order = np.argsort(np.unique(best.labels, return_index=True)[1])
-        self.labels_, self._squared_norms = (
-            np.argsort(order)[best.labels],
-            best.squared_norms[order],
-        )
+        self.labels_ = np.argsort(order)[best.labels]
+        self._squared_norms = best.squared_norms[order]
         self.inertia_ = sum(_scatter(phi[np.flatnonzero(self.labels_ == c)]) for c in range(k))
         self.n_iter_ = best.rounds
         self._keep(phi)
@@ -109,14 +104,9 @@ class KernelKMeans(ClusterMixin, KernelMachine):
         members = _membership(self.labels_, len(self._squared_norms))
         return psi.dot(self._points, members / members.sum(axis=0))
 
-    def distance(self, Z: Objects) -> Floats:
-        """The distance from each object (rows) to the centroid of each cluster (columns)."""
-        psi = self._embed(Z)
-        return np.sqrt(squared_distances(psi.diag()[:, None], self._dots(psi), self._squared_norms))
-
     def predict(self, X: Objects) -> Indices:
         """The cluster of the nearest centroid."""
-        return (2 * self._dots(self._embed(X)) - self._squared_norms).argmax(axis=1)
+        return self._scores(X).argmax(axis=1)
 
     def score(self, X: Objects, y: None = None) -> float:
         """Minus the inertia of X."""

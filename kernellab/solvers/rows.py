@@ -45,7 +45,8 @@ class Rows:
     @property
     def wants_fewer_points(self) -> bool:
         """Whether setting points aside would save more than checking them later will cost."""
-        return self._overflowed or self._uses_before_storing > _STORING / _DEAR
+        cheap = self._points.kernel.has_coordinates or self._points.cost < _DEAR
+        return cheap or self._overflowed
 
     def block(self, chosen: Indices) -> Floats:
         """K[chosen, chosen]."""

@@ -44,14 +44,12 @@ def solve_smo(points: Embedding, dual: Dual, tol: float, patience: float) -> Sol
 
             first_gap = first_gap if steps else gap
             progress.report(math.log(first_gap / gap) / math.log(1 + first_gap / aim))
-            record_gap, idle_rounds = (
-                (gap, 0) if gap < record_gap / 2 else (record_gap, idle_rounds + 1)
-            )
+            idle_rounds += 1
+            if gap < record_gap / 2:
+                record_gap, idle_rounds = gap, 0
             if idle_rounds > 10 + 4 * len(state.beta) / size and 2 * size <= _LARGEST_WORKING_SET:
-                size, idle_rounds = (
-                    2 * size,
-                    0,
-                )  # the free points are too entangled to take in turns
+                # The free points are too entangled to take in turns.
+                size, idle_rounds = 2 * size, 0
 
             chosen = state.set_aside_settled(highest, lowest, chosen)
             chosen = _working_set(state, chosen, highest, lowest, size)
