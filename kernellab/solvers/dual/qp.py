@@ -1,6 +1,7 @@
 """The dual as a quadratic programme for cvxopt: the taught solver, and the reference."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,30 +42,27 @@ def _interior_point(K: Floats, dual: Dual) -> tuple[Floats, int]:
     """
     import cvxopt
 
-    sign = np.where(dual.upper > 0, 1.0, -1.0)
-    width = dual.upper - dual.lower
+    n, sign, width = len(K), np.where(dual.upper > 0, 1.0, -1.0), dual.upper - dual.lower
     scale = min(width.max(), dual.unit / (K.diagonal().max() or 1.0))
-    box = _Box(K, sign, scale / dual.unit, None if dual.hard else scale / width)
+    # Minimise ½ xᵀPx + qᵀx subject to Gx ≤ h and Ax = b. G is one diagonal for each kind of bound.
+    P = cvxopt.matrix(K * sign * (sign[:, None] * scale / dual.unit))
+    q = cvxopt.matrix(-sign * dual.p / dual.unit)
+    diagonals = np.array([-np.ones(n)] if dual.hard else [-np.ones(n), scale / width])
+    G = cvxopt.sparse([cvxopt.spdiag(each.tolist()) for each in diagonals])
+    h = cvxopt.matrix(1.0 * (diagonals.ravel() > 0))
+    A, b = cvxopt.matrix(sign[None, :]), cvxopt.matrix(dual.start.sum() / scale)
+    kktsolver = partial(_kkt_solver, np.asarray(P).T, diagonals, sign)
     try:
-        answer = cvxopt.solvers.coneqp(
-            P=box.times_P,
-            q=cvxopt.matrix(-sign * dual.p / dual.unit),
-            G=box.times_G,
-            h=cvxopt.matrix(box.h),
-            A=cvxopt.matrix(sign[None, :]),
-            b=cvxopt.matrix(dual.start.sum() / scale),
-            kktsolver=box.factor,
-            options=_OPTIONS,
-        )
+        answer = cvxopt.solvers.qp(P, q, G, h, A, b, kktsolver=kktsolver, options=_OPTIONS)
     except (ArithmeticError, ValueError):  # as when an impossible hard margin runs off to infinity
-        return dual.start.copy(), box.iterations
+        return dual.start.copy(), 0
     # A bound is met where its slack has become smaller than its multiplier.
-    met = (_vector(answer["s"]) < _vector(answer["z"])).reshape(-1, len(K))
+    met = (_vector(answer["s"]) < _vector(answer["z"])).reshape(-1, n)
     alpha = np.clip(np.nan_to_num(_vector(answer["x"]) * scale), 0.0, width)
     if not dual.hard:
         alpha = np.where(met[1], width, alpha)
     beta = sign * np.where(met[0] & (alpha < width / 2), 0.0, alpha)
-    return dual.rebalanced(beta), box.iterations
+    return dual.rebalanced(beta), answer["iterations"] + 1
 
 
 def _vector(matrix: Any) -> Floats:
@@ -72,57 +70,25 @@ def _vector(matrix: Any) -> Floats:
     return np.asarray(matrix)[:, 0]
 
 
-class _Box:
-    """P = strength · diag(sign) K diag(sign) and G = [−I; diag(tightness)], as operations.
+def _kkt_solver(P: Floats, G: Floats, A: Floats, W: dict[str, Any]) -> Callable[..., None]:
+    """Factor P + GᵀW⁻²G, and return the function with which cvxopt finds its next step.
 
-    Because G is made of diagonals, a step of cvxopt needs one Cholesky factorisation of an n × n
-    matrix, and no product with a dense 2n × n G.
+    G and the scaling W are diagonals, so this is one Cholesky factorisation of an n × n matrix.
     """
+    checkpoint("QP")
+    inverse = _vector(W["di"]).reshape(G.shape).copy()
+    L = jittered_cholesky(P, ((G * inverse) ** 2).sum(axis=0)).T
 
-    def __init__(self, K: Floats, sign: Floats, strength: float, tightness: Floats | None) -> None:
-        self._K, self._sign, self._strength = K, sign, strength
-        minus = -np.ones(len(K))
-        self._diagonals = np.array([minus] if tightness is None else [minus, tightness])
-        self.h = (self._diagonals > 0).astype(np.float64).ravel()
-        self.iterations = 0
+    def divide(right: Floats) -> Floats:
+        return blas.dtrsv(L, blas.dtrsv(L, right, lower=True), lower=True, trans=True)
 
-    def times_P(self, x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0) -> None:
-        # SciPy's BLAS, as for the factorisation: NumPy's has threads of its own to compete.
-        product = self._sign * blas.dsymv(1.0, self._K.T, self._sign * _vector(x))
-        _vector(y)[:] = alpha * self._strength * product + beta * _vector(y)
+    along_A = divide(A)
 
-    def times_G(
-        self, x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0, trans: str = "N"
-    ) -> None:
-        product = self._G(_vector(x)) if trans == "N" else self._G_transposed(_vector(x))
-        _vector(y)[:] = alpha * product + beta * _vector(y)
+    def solve(x: Any, y: Any, z: Any) -> None:
+        x, y, z = _vector(x), _vector(y), _vector(z).reshape(G.shape)
+        unconstrained = divide(x + (G * inverse**2 * z).sum(axis=0))
+        y[0] = (A @ unconstrained - y[0]) / (A @ along_A)
+        x[:] = unconstrained - y[0] * along_A
+        z[:] = inverse * (G * x - z)
 
-    def _G(self, x: Floats) -> Floats:
-        return (self._diagonals * x).ravel()
-
-    def _G_transposed(self, z: Floats) -> Floats:
-        return (self._diagonals * z.reshape(self._diagonals.shape)).sum(axis=0)
-
-    def factor(self, scaling: dict[str, Any]) -> Callable[[Any, Any, Any], None]:
-        """cvxopt's `kktsolver`: factor P + GᵀW⁻²G, and return a function that solves with it."""
-        self.iterations += 1
-        checkpoint(f"QP step {self.iterations}")
-        inverse = _vector(scaling["di"]).copy()
-        barrier = (self._diagonals**2 * inverse.reshape(self._diagonals.shape) ** 2).sum(axis=0)
-        cholesky = jittered_cholesky(self._K, barrier / self._strength).T
-        sign = self._sign
-
-        def divide(right: Floats) -> Floats:
-            halfway = blas.dtrsv(cholesky, sign * right, lower=True)
-            return sign * blas.dtrsv(cholesky, halfway, lower=True, trans=True) / self._strength
-
-        along_sign = divide(sign)
-
-        def solve(x: Any, y: Any, z: Any) -> None:
-            x, y, z = _vector(x), _vector(y), _vector(z)
-            unconstrained = divide(x + self._G_transposed(inverse**2 * z))
-            y[0] = (sign @ unconstrained - y[0]) / (sign @ along_sign)
-            x[:] = unconstrained - y[0] * along_sign
-            z[:] = inverse * (self._G(x) - z)
-
-        return solve
+    return solve
