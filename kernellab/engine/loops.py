@@ -84,3 +84,12 @@ def add_rows(table: Floats, rows: Indices, weights: Floats, start: int, total: F
         a, p = table[rows[k]][start:], weights[k]
         for t in range(len(total)):
             total[t] += p * a[t]
+
+
+@compiled()
+def copy_submatrix(source: Floats, rows: Indices, columns: Indices, target: Floats) -> None:
+    """Put source[rows][:, columns] at the top of `target`, in order, so the two may overlap."""
+    for s in range(len(rows)):
+        old, new = source[rows[s]], target[s]
+        for t in range(len(columns)):
+            new[t] = old[np.uintp(columns[t])]

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernellab.arrays import Floats, Indices
 from kernellab.engine.embedding import Embedding, field, tested_gram
-from kernellab.engine.loops import add_rows
+from kernellab.engine.loops import add_rows, copy_submatrix
 from kernellab.engine.threads import parallel_map
 from kernellab.engine.tiles import cuts
 from kernellab.engine.validity import epsilon_of
@@ -26,7 +26,9 @@ class Stored(Embedding):
     def block(self, other: Self) -> Floats:
         if not isinstance(other, Stored):  # new objects bring their own values
             return other.block(self).T
-        return self.K[np.ix_(self.rows, other.rows)]
+        values = np.empty((len(self), len(other)))
+        copy_submatrix(self.K, self.rows.copy(), other.rows.copy(), values)
+        return values
 
     def diagonal(self) -> Floats:
         return self._diagonal[self.rows]

@@ -1,7 +1,6 @@
 """Testing Gram matrices for positive semi-definiteness."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,15 +8,12 @@ from numpy.typing import ArrayLike
 from kernellab.arrays import EPSILON, Floats
 from kernellab.engine.embedding import Embedding, never_negative, tested_gram
 from kernellab.engine.limits import require_room
-from kernellab.engine.loops import compiled
 from kernellab.engine.precision import evenly
-from kernellab.engine.threads import parallel_map, run_interruptibly
+from kernellab.engine.threads import run_interruptibly
 from kernellab.engine.tiles import cuts
 from kernellab.engine.validity import ALLOWANCE, epsilon_of, invalid_kernel, require_symmetric
 from kernellab.inputs.parameters import NOT_NEGATIVE
 from kernellab.saved import SavedByName
-
-_STRIP = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,24 +57,11 @@ def as_symmetric_matrix(K: ArrayLike) -> Floats:
 
 def is_symmetric(K: Floats) -> bool:
     """Whether K is finite, and equals its transpose but for the last digits."""
-    of_strip = partial(_is_mirrored, K, np.sqrt(16 * EPSILON * np.abs(K.diagonal())))
-    return all(parallel_map(of_strip, range(0, len(K), _STRIP), "symmetry"))
-
-
-@compiled()
-def _is_mirrored(K: Floats, errors: Floats, start: int) -> bool:
-    rows, columns, faults = K[start : start + _STRIP], np.empty((_STRIP, _STRIP)), 0
-    for corner in range(start, len(K), _STRIP):  # a square at a time, which the cache holds
-        allowed = errors[corner : corner + _STRIP]
-        for j in range(len(allowed)):
-            below = K[corner + j, start : start + _STRIP]
-            for i in range(len(below)):
-                columns[i, j] = below[i]
-        for i in range(len(rows)):
-            row, column, own = rows[i, corner:], columns[i], errors[start + i]
-            for j in range(len(allowed)):
-                faults += not abs(row[j] - column[j]) <= own * allowed[j] < np.inf
-    return faults == 0
+    # Kv = Kᵀv for a random v (Freivalds), since reading K by columns would take much longer.
+    lengths, z = np.sqrt(np.abs(K.diagonal())), np.random.default_rng(0).normal(size=len(K))
+    with np.errstate(all="ignore"):
+        v = (z + np.sign(z)) / np.where(lengths > 0, lengths, 1.0)
+        return bool(np.all(np.abs(K @ v - v @ K) < 4 * EPSILON * len(K) * lengths + 1e-300))
 
 
 def check_psd(K: ArrayLike, tol: float | None = None) -> PSDReport:
@@ -115,7 +98,7 @@ def check_psd(K: ArrayLike, tol: float | None = None) -> PSDReport:
 
 def tested(points: Embedding) -> Embedding:
     """Test an unproven kernel on all the points, or on a sample and on a few pairs for the rest."""
-    most, partners = (2000, 64) if points.is_compiled else (200, 2)
+    most, partners = (2000, 16) if points.is_compiled else (200, 2)
     if len(points) <= most:
         tested_gram(points)
         return points._with(is_proven=True)

@@ -189,3 +189,13 @@ def test_the_training_matrix_may_be_overwritten_with_new_values():
     expected = machine.predict(later)
     K[:] = later
     np.testing.assert_array_equal(machine.predict(K), expected)
+
+
+@pytest.mark.parametrize("fault", ["too alike", "one-sided", "missing"])
+def test_one_bad_entry_of_a_large_matrix_is_refused(fault):
+    points = np.random.default_rng(0).normal(size=(2500, 2))
+    K, labels = kl.RBF()(points), np.arange(2500) % 2  # every object is a support vector
+    K[1001, 1702] = {"too alike": 3.0, "one-sided": K[1001, 1702] + 1e-3, "missing": np.nan}[fault]
+    K[1702, 1001] = 3.0 if fault == "too alike" else K[1702, 1001]
+    with pytest.raises(ValueError, match=r"not positive semi-definite|not symmetric|NaN"):
+        kl.SVC("precomputed").fit(K, labels)

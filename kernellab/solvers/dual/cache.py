@@ -8,7 +8,7 @@ import numpy as np
 from kernellab.arrays import Floats, Indices
 from kernellab.engine import tiles
 from kernellab.engine.embedding import Embedding
-from kernellab.engine.loops import compiled
+from kernellab.engine.loops import copy_submatrix
 from kernellab.engine.stored import weighted_rows
 from kernellab.engine.validity import require_psd
 from kernellab.kernels.gaussian import Float32RBF
@@ -48,9 +48,14 @@ class KernelCache:
         slots = self.slots[chosen]
         if self._points.cost < SLOW_VALUE or slots.max() < 0:
             return working_matrix(self._points[chosen])
-        unknown = chosen[slots < 0]
-        among = self._points[unknown].gram() if len(unknown) else np.empty((0, 0))
-        K = _gathered(self._table, slots, chosen, chosen.argsort(), among)
+        known, unknown = np.flatnonzero(slots >= 0), np.flatnonzero(slots < 0)
+        rows, K = (
+            np.empty((len(known), len(chosen)), self._memory.dtype),
+            np.empty((len(chosen),) * 2),
+        )
+        copy_submatrix(self._table, slots[known], chosen, rows)
+        K[known], K[np.ix_(unknown, known)] = rows, rows[:, unknown].T
+        K[np.ix_(unknown, unknown)] = self._points[chosen[unknown]].gram() if len(unknown) else 0.0
         if not self._points.is_proven:
             require_psd(K, self._points.kernel)
         return K
@@ -90,31 +95,3 @@ class KernelCache:
         copy_submatrix(old_table, old_slots[owners], kept, table)
         self.slots[owners] = np.arange(len(owners))
         self._stored, self._is_full = len(owners), False
-
-
-@compiled()
-def copy_submatrix(source: Floats, rows: Indices, columns: Indices, target: Floats) -> None:
-    """Put source[rows][:, columns] at the top of `target`, in order, so the two may overlap."""
-    for s in range(len(rows)):
-        old, new = source[rows[s]], target[s]
-        for t in range(len(columns)):
-            new[t] = old[np.uintp(columns[t])]
-
-
-@compiled()
-def _gathered(
-    table: Floats, slots: Indices, chosen: Indices, order: Indices, among: Floats
-) -> Floats:
-    """K[chosen, chosen], from the stored rows and the Gram matrix `among` the other points."""
-    known, unknown = np.flatnonzero(slots >= 0), np.flatnonzero(slots < 0)
-    K = np.empty((len(chosen), len(chosen)))
-    for s in known:
-        row, target = table[slots[s]], K[s]
-        for t in order:  # memory is read far faster from left to right
-            target[t] = row[chosen[t]]
-    for a, s in enumerate(unknown):
-        for t in known:
-            K[s, t] = K[t, s]
-        for b, t in enumerate(unknown):
-            K[s, t] = among[a, b]
-    return K

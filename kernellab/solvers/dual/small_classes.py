@@ -9,11 +9,10 @@ import numpy as np
 
 from kernellab.arrays import Floats, Indices
 from kernellab.engine import tiles
-from kernellab.engine.loops import compiled
+from kernellab.engine.loops import compiled, copy_submatrix
 from kernellab.engine.precision import error_of_sums
 from kernellab.engine.threads import parallel_map
 from kernellab.engine.validity import require_psd
-from kernellab.solvers.dual.cache import copy_submatrix
 from kernellab.solvers.dual.problem import Dual, kkt_bias
 from kernellab.solvers.dual.smo import EXACT_TOL, EXACT_UP_TO, ONE_WORKING_SET, smo_steps
 from kernellab.solvers.dual.warm_start import has_cheap_rows

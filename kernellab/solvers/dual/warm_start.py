@@ -1,42 +1,43 @@
 """Head starts for SMO, which usually leave it nothing to do.
 
-Each makes a fit at least twice as fast. Whatever it finds, the KKT conditions are judged afresh.
+On the data that it is for, each makes a fit at least twice as fast. Whatever it finds, the KKT
+conditions are judged afresh.
 """
+
+from typing import Any
 
 import numpy as np
 
 from kernellab.arrays import Floats, Indices
-from kernellab.engine.embedding import Embedding, tested_gram
+from kernellab.engine.embedding import Embedding
 from kernellab.engine.features import Features
-from kernellab.engine.loops import LOG2_E, compiled
-from kernellab.engine.precision import error_of_sums, evenly
+from kernellab.engine.loops import LOG2_E, compiled, copy_submatrix
+from kernellab.engine.precision import error_of_sums
 from kernellab.engine.stored import Stored
-from kernellab.kernels.counts import Counts
+from kernellab.kernels.counts import Counts, SparseVectors
 from kernellab.kernels.gaussian import Float32RBF, Gaussian, from_dots
 from kernellab.solvers.dual.coordinate_ascent import ascend
 from kernellab.solvers.dual.problem import Box, Dual, Solution, extremes
-from kernellab.solvers.dual.smo import SLOW_VALUE, first_choice, second_choice, smo_steps, take_step
+from kernellab.solvers.dual.smo import SLOW_VALUE, first_choice, second_choice, take_step
 from kernellab.solvers.dual.working_sets import ActiveSet
 
 # Single rows are cheap while the points' coordinates, and the stored values, stay in the cache.
 _MOST_POINTS, _MOST_COORDINATES, _STORED_VALUES = 2**13, 2**17, 2**19
 # Work of this cost takes a millisecond or two, which is what working sets need to get started.
 _BRIEF = 1.5e6
+#: An RBF's vectors as columns, or a stored K; the half squared norms; and the points' rows in K.
+_Source = tuple[Floats, Floats, Indices]
 
 
 def warm_start(dual: Dual, tol: float, work: float) -> Solution:
     """A β near the optimum, and its gradient. For most kernels, the dual's own start."""
-    start, points, n = dual.at(dual.start.copy()), dual.Q, len(dual.p)
+    start, n = dual.at(dual.start.copy()), len(dual.p)
+    points: Any = dual.Q
     beta, gradient, aim = start.beta, start.gradient, tol * dual.unit
-    if isinstance(points, Features | Counts) and not (dual.hard or beta.any()):
+    if type(points) in (Features, Counts, SparseVectors) and not (dual.hard or beta.any()):
         return ascend(dual, points, 0.4 * aim)
-    if type(points) is Stored and len(points.K) < 10 * n and np.bincount(points.rows).max() == 1:
-        return _on_whole_rows(dual, points, start, 0.99 * aim)
     if has_cheap_rows(points, n):
-        columns, halves = points.fields[0].T.copy(), points.fields[1]
-        most = min(int(_BRIEF / (n * points.cost)), 2 * n)
-        steps = _row_by_row(columns, halves, (beta, gradient, dual.lower, dual.upper), aim, most)
-        start = Solution(beta, gradient, steps)
+        start = _row_by_row(dual, start, 0.99 * aim)
     # The sphere's radius needs the exact gradient of every support vector, so it gains little.
     is_long = n * n * points.cost > 2 * _BRIEF and not dual.start.any()
     if is_long and dual.kkt_violation(beta, gradient) > aim and (singles := Float32RBF.of(points)):
@@ -44,44 +45,46 @@ def warm_start(dual: Dual, tol: float, work: float) -> Solution:
     return start
 
 
-def _on_whole_rows(dual: Dual, points: Stored, start: Solution, tol: float) -> Solution:
-    """Plain SMO on the stored matrix, whose rows are read much faster than scattered entries."""
-    box = np.zeros((4, len(points.K)))  # any other row of K has no room to move
-    box[:, points.rows] = start.beta, start.gradient, dual.lower, dual.upper
-    steps = smo_steps(points.K, *box, tol, 4 * len(points))
-    beta, gradient = box[:2].take(points.rows, axis=1)
-    if not points.is_proven and len(support := np.flatnonzero(beta)):
-        tested_gram(points[support[evenly(len(support), 200)]])
-    return Solution(beta, gradient, steps)
-
-
 def has_cheap_rows(points: Embedding, n: int) -> bool:
-    """Whether one compiled loop can compute single rows for a problem on n such points."""
+    """Whether one compiled loop can find single rows of K, for a problem on n such points."""
     if type(points) is not Gaussian:
-        return False
+        return type(points) is Stored
     return n <= min(_MOST_POINTS, _MOST_COORDINATES / points.vectors.shape[1]) and points.is_near
 
 
+def _row_by_row(dual: Dual, start: Solution, tol: float) -> Solution:
+    """Plain SMO, which needs few rows of K besides those of the support vectors."""
+    points: Any = dual.Q
+    n, box = len(points), (start.beta, start.gradient, dual.lower, dual.upper)
+    if type(points) is Stored:
+        source, most = (points.K, points.diagonal() / 2, points.rows.copy()), 4 * n
+    else:
+        source = points.vectors.T.copy(), points.half_squared_norms, np.empty(0, np.intp)
+        most = min(int(_BRIEF / (n * points.cost)), 2 * n)
+    steps = _steps(source, points.diagonal(), box, tol, most, doubtful := np.zeros(n, bool))
+    if doubtful.any():  # a negative one is refused
+        points[np.flatnonzero(doubtful)[:64]].squared_distances(points)
+    return start._replace(steps=steps)
+
+
 @compiled("contract")
-def _row_by_row(columns: Floats, halves: Floats, box: Box, tol: float, most: int) -> int:
-    """Plain SMO, which computes few rows besides those of the support vectors."""
-    slots, diagonal = min(len(halves), _STORED_VALUES // len(halves)), np.ones(len(halves))
-    cache = np.empty((slots, len(halves))), np.full(slots, -1), np.zeros(slots, np.intp)
+def _steps(source: _Source, diagonal: Floats, box: Box, tol: float, most: int, doubts: Any) -> int:
+    slots = min(len(diagonal), max(_STORED_VALUES // len(diagonal), 2))
+    cache = np.empty((slots, len(diagonal))), np.full(slots, -1), np.zeros(slots, np.intp), doubts
     i, state = first_choice(box[0], box[1], box[2], box[3])
     for step in range(most if i >= 0 else 0):
-        row_i = _row(i, step, columns, halves, *cache)
+        row_i = _row(i, step, source, cache)
         j = second_choice(i, row_i, diagonal, state, tol)
         if j < 0:
             return step
-        i = take_step(i, j, row_i, _row(j, step, columns, halves, *cache), diagonal, state)
+        i = take_step(i, j, row_i, _row(j, step, source, cache), diagonal, state)
     return most
 
 
 @compiled("contract")
-def _row(
-    i: int, step: int, columns: Floats, halves: Floats, K: Floats, owners: Indices, used: Indices
-) -> Floats:
+def _row(i: int, step: int, source: _Source, cache: tuple[Any, ...]) -> Floats:
     """The row of point i. If it is not in K, it replaces the least recently used one."""
+    (table, halves, positions), (K, owners, used, doubtful) = source, cache
     found, oldest = -1, 1 << 62
     for slot in range(len(K)):
         found = max(found, slot if owners[slot] == i else -1)
@@ -89,9 +92,16 @@ def _row(
     if found < 0:
         found = oldest & 0xFFFF
         owners[found] = i
-        np.dot(columns[:, i].copy(), columns, K[found])
-        from_dots(K[found : found + 1], halves[i : i + 1], halves, LOG2_E)
-        K[found, i] = 1.0
+        if len(positions):
+            copy_submatrix(table, positions[i : i + 1], positions, K[found:])
+            row, faults = K[found], 0
+            for t in range(len(row)):  # a squared distance that is clearly negative
+                faults += row[t] > 1.0001 * (halves[i] + halves[t])
+            doubtful[i] = faults > 0
+        else:
+            np.dot(table[:, i].copy(), table, K[found])
+            from_dots(K[found : found + 1], halves[i : i + 1], halves, LOG2_E)
+            K[found, i] = 1.0
     used[found] = step + 1
     return K[found]
 
