@@ -59,11 +59,9 @@ class Embedding:
     def __getitem__(self, rows: slice | Indices) -> Self:
         # `take` gathers rows several times faster than indexing does.
         take = isinstance(rows, np.ndarray) and rows.dtype != bool
-        twin = object.__new__(type(self))
         at: Any = rows
         parts = [f.take(at, 0) if take and type(f) is np.ndarray else f[at] for f in self.fields]
-        twin.__dict__ = self.__dict__ | {"fields": tuple(parts)}
-        return twin
+        return self._with(fields=tuple(parts))
 
     def _with(self, **changes: Any) -> Self:
         twin = object.__new__(type(self))
@@ -82,23 +80,15 @@ class Embedding:
     def diag(self) -> Floats:
         """k(a, a) for each a."""
         with np.errstate(all="ignore"):
-            values = self.diagonal()
-        if not np.isfinite(values).all():
-            raise validity.overflow_error(self.kernel)
-        return values
+            return self.kernel.require_finite(self.diagonal())
 
     def dot(self, other: Self, weights: Floats) -> Floats:
         """``self.gram(other) @ weights``, without ever holding that matrix."""
         if weights.ndim > 1 and len(self) * weights.shape[1] > _WORKING_SPACE:
             require_room_for_result(len(self), weights.shape[1], "This answer")
         with np.errstate(all="ignore"):
-            if self.is_linear:
-                sums = self.block_dot(other, weights)
-            else:
-                sums = tiles.product(self, other, weights)
-        if not np.isfinite(sums).all():
-            raise validity.overflow_error(self.kernel)
-        return sums
+            product = type(self).block_dot if self.is_linear else tiles.product
+            return self.kernel.require_finite(product(self, other, weights))
 
     def squared_distances(self, other: Self | None = None) -> Floats:
         """The matrix of ‖φ(a) − φ(b)‖²."""

@@ -13,7 +13,6 @@ from kernellab.arrays import Floats
 from kernellab.engine.embedding import ROUNDING, Embedding, field, middle
 from kernellab.engine.limits import require_room
 from kernellab.engine.loops import compiled
-from kernellab.engine.validity import overflow_error
 
 #: A squared distance below this share of the squared norms has lost five digits in the recast.
 CANCELLATION = 1e-5
@@ -36,9 +35,7 @@ class Features(Embedding):
         with np.errstate(all="ignore"):
             width = np.shape(points[:1].features(10**9))[1]  # type: ignore[arg-type]
             require_room(len(points), width, "Listing these features", "Pass fewer objects.")
-            vectors = np.ascontiguousarray(points.features(width))
-        if not np.isfinite(vectors).all():
-            raise overflow_error(points.kernel)
+            vectors = points.kernel.require_finite(np.ascontiguousarray(points.features(width)))
         return cls(points.kernel, vectors)._with(fields=(vectors, points), are_computed=True)
 
     def at(self, vectors: Floats) -> Self:

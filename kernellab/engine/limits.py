@@ -63,13 +63,10 @@ def _default_limit() -> float:
     return round(min([DEFAULT_GIGABYTES, *shares]), 2)
 
 
-def _current_limit() -> float:
-    return _limits[-1] if _limits else float(os.environ.get(ENVIRONMENT_VARIABLE, _default_limit()))
-
-
 def room() -> float:
     """The number of float64 values that one matrix may have."""
-    return _current_limit() / 8e-9
+    given = _limits[-1] if _limits else os.environ.get(ENVIRONMENT_VARIABLE, _default_limit())
+    return float(given) / 8e-9
 
 
 def has_room(rows: int, columns: int) -> bool:
@@ -80,7 +77,7 @@ def has_room(rows: int, columns: int) -> bool:
 def require_room(rows: int, columns: int, job: str, hint: str = _USE_NYSTROEM) -> None:
     """Refuse `job` if its rows × columns matrix of float64 is past the limit."""
     if not has_room(rows, columns):
-        needed, limit = 8e-9 * rows * columns, _current_limit()
+        needed, limit = 8e-9 * rows * columns, 8e-9 * room()
         raise TooLargeError(
             f"{job} needs a {rows:,} × {columns:,} matrix, which takes {needed:,.4g} GB of memory; "
             f"the limit is {limit:g} GB. {hint} If you have the memory, raise the limit with "

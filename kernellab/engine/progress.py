@@ -11,8 +11,6 @@ from typing import Any
 
 #: Seconds that a job may run before its clock appears.
 PATIENCE = 2.0
-
-
 _running: ContextVar[Any] = ContextVar("clock", default=None)
 
 

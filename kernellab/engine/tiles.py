@@ -10,7 +10,7 @@ import numpy as np
 from kernellab.arrays import Floats
 from kernellab.engine.progress import clock
 from kernellab.engine.threads import checkpoint, parallel_map
-from kernellab.engine.validity import overflow_error, require_symmetric
+from kernellab.engine.validity import require_symmetric
 
 #: An `Embedding`, whose methods call the functions here.
 Points = Any
@@ -66,61 +66,61 @@ def blocks(A: Points, B: Points, method: Method = "block") -> Iterator[tuple[Til
 def matrix(A: Points, B: Points, method: Method = "block", out: Floats | None = None) -> Floats:
     """The whole matrix, in `out` if that is given. It is exactly symmetric if A is B."""
     if out is None and _is_small(A, B) and (A is not B or len(A) <= 300):
-        return _checked_tile(A, B, method, A is B)
+        return _as_entries(_tile(A, B, method, A is B), A, A is B)
     values = np.empty((len(A), len(B))) if out is None else out
 
-    def store(tile: Tile, block: Floats) -> None:
-        rows, columns = tile
-        values[rows, columns] = block
+    def store(_: int, rows: slice, columns: slice, block: Floats) -> None:
+        values[rows, columns] = _as_entries(block, A, A is B and rows == columns)
         if A is B and rows != columns:
             values[columns, rows] = block.T
 
-    def fill(tile: Tile) -> None:
-        store(tile, _checked_tile(*sides(A, B, tile), method, A is B))
-
-    if _wants_processes(A, B):
-        _in_processes(A, B, method, store)
-    else:
-        parallel_map(fill, _tiles(A, B), _LABEL, A.is_compiled and not _is_small(A, B))
+    _for_each_tile(A, B, method, store)
     return values
 
 
 def product(A: Points, B: Points, weights: Floats) -> Floats:
     """K(A, B) @ weights, without holding K."""
-    total = np.zeros((len(A), *weights.shape[1:]))
     if len(A) == 0 or len(B) == 0:
-        return total
+        return np.zeros((len(A), *weights.shape[1:]))
     if _is_small(A, B):
         return A.block_dot(B, weights)
+    if not (_wants_processes(A, B) or (A is B and weights.size * _GROUPS < 2**24)):
+        strips = row_strips(A, B, max(tile_side(A), int(8 * _WORTH_THREADS / (len(B) * A.cost))))
+        parts = parallel_map(lambda s: A[s].block_dot(B, weights), strips, _LABEL, A.is_compiled)
+        return np.concatenate(parts)
+    sums = np.zeros((_GROUPS, len(A), *weights.shape[1:]))
 
-    def add(tile: Tile, block: Floats, sums: Floats = total) -> None:
-        rows, columns = tile
-        sums[rows] += block @ weights[columns]
-        if A is B and rows != columns:
-            sums[columns] += block.T @ weights[rows]
+    def add(group: int, rows: slice, columns: slice, block: Floats) -> None:
+        sums[group, rows] += block @ weights[columns]
+        if A is B and rows != columns:  # symmetry halves the work
+            sums[group, columns] += block.T @ weights[rows]
 
-    def sum_tiles(group: list[Tile]) -> Floats:
-        sums = np.zeros_like(total)
-        for tile in group:
-            checkpoint(_LABEL)
-            rows, columns = sides(A, B, tile)
-            add(tile, block := rows.block(columns), sums)
-            _test_symmetry(rows, columns, "block", block)
-        return sums
+    _for_each_tile(A, B, "block", add, _GROUPS)
+    return sums.sum(axis=0)
 
-    def sum_strip(rows: slice) -> None:
-        total[rows] = A[rows].block_dot(B, weights)
 
+def _for_each_tile(
+    A: Points, B: Points, method: Method, use: Callable[..., None], groups: int = 0
+) -> None:
+    """Call ``use(group, rows, columns, values)``. The tiles of a group come one after another."""
     if _wants_processes(A, B):
-        _in_processes(A, B, "block", add)
-    elif A is B and weights.size * _GROUPS < 2**24:  # symmetry halves the work
-        upper = _tiles(A, B)
-        groups = [upper[start::_GROUPS] for start in range(min(_GROUPS, len(upper)))]
-        total += sum(parallel_map(sum_tiles, groups, _LABEL, A.is_compiled))
-    else:
-        tallest = max(tile_side(A), int(8 * _WORTH_THREADS / (len(B) * A.cost)))
-        parallel_map(sum_strip, row_strips(A, B, tallest), _LABEL, A.is_compiled)
-    return total
+        side = int(np.clip(math.sqrt(len(A) * len(B)) / 6, _PYTHON_SIDE, 4 * _PYTHON_SIDE))
+        tiles = _tiles(A, B, side)
+        jobs = (joblib.delayed(_tile)(*sides(A, B, tile), method, A is B) for tile in tiles)
+        with clock("kernellab"):
+            for done, block in enumerate(joblib.Parallel(return_as="generator")(jobs)):
+                use(0, *tiles[done], block)
+                checkpoint(f"{_LABEL}: {done + 1} of {len(tiles)}")
+        return
+    tiles = _tiles(A, B, tile_side(A))
+    groups = min(groups or len(tiles), len(tiles))
+
+    def visit(group: int) -> None:
+        for tile in tiles[group::groups]:
+            checkpoint(_LABEL)
+            use(group, *tile, _tile(*sides(A, B, tile), method, A is B))
+
+    parallel_map(visit, range(groups), _LABEL, A.is_compiled and not _is_small(A, B))
 
 
 def upper_tiles(n: int, side: int) -> list[Tile]:
@@ -129,8 +129,7 @@ def upper_tiles(n: int, side: int) -> list[Tile]:
     return [(rows, columns) for i, rows in enumerate(pieces) for columns in pieces[i:]]
 
 
-def _tiles(A: Points, B: Points, side: int | None = None) -> list[Tile]:
-    side = side or tile_side(A)
+def _tiles(A: Points, B: Points, side: int) -> list[Tile]:
     if A is B:
         return upper_tiles(len(A), min(side, max(_PYTHON_SIDE, -(-len(A) // 3))))
     width = min(side * side // min(side, len(A)), len(B) if _is_small(A, B) else -(-len(B) // 2))
@@ -144,42 +143,28 @@ def sides(A: Points, B: Points, tile: Tile) -> tuple[Points, Points]:
     return left, left if A is B and rows == columns else B[columns]
 
 
-def _checked_tile(A: Points, B: Points, method: Method, will_be_mirrored: bool) -> Floats:
-    with np.errstate(all="ignore"):
-        block = getattr(A, method)(B)
-        if not np.isfinite(block).all():
-            raise overflow_error(A.kernel)
-        if will_be_mirrored:
-            _test_symmetry(A, B, method, block)
-    return np.where(np.tri(len(A), dtype=bool), block.T, block) if A is B else block
-
-
-def _test_symmetry(A: Points, B: Points, method: Method, block: Floats) -> None:
-    """Before a tile stands in for its transpose, ask an unproven kernel the other way round."""
-    if A.is_proven:
-        return
-    if A is B:
-        reverse = block.T
-    elif A.is_compiled:
-        reverse = getattr(B, method)(A).T
+@np.errstate(all="ignore")
+def _tile(A: Points, B: Points, method: Method, will_be_mirrored: bool) -> Floats:
+    """Before a tile stands in for its transpose, an unproven kernel is asked the other way too."""
+    block = getattr(A, method)(B)
+    if A.is_proven or not will_be_mirrored:
+        return block
+    if A is B or A.is_compiled:
+        reverse = (block if A is B else getattr(B, method)(A)).T
     else:  # every value is slow, so each object is asked about once
         reverse = block.copy()
         for i, j in ((t % len(A), t % len(B)) for t in range(max(block.shape))):
             reverse[i, j] = getattr(B[j : j + 1], method)(A[i : i + 1])[0, 0]
-    require_symmetric(block, reverse, A.kernel)
+    require_symmetric(A.kernel.require_finite(block), reverse, A.kernel)
+    return block
+
+
+def _as_entries(block: Floats, A: Points, is_on_diagonal: bool) -> Floats:
+    A.kernel.require_finite(block)
+    return np.where(np.tri(len(block), dtype=bool), block.T, block) if is_on_diagonal else block
 
 
 def _wants_processes(A: Points, B: Points) -> bool:
     """Python kernels go to joblib's workers, if `joblib.parallel_config` asks for several."""
     worth_it = not A.is_compiled and len(A) * len(B) > _PYTHON_SIDE**2
     return worth_it and joblib.effective_n_jobs(None) > 1
-
-
-def _in_processes(A: Points, B: Points, method: Method, use: Callable[..., None]) -> None:
-    side = int(np.clip(math.sqrt(len(A) * len(B)) / 6, _PYTHON_SIDE, 4 * _PYTHON_SIDE))
-    tiles = _tiles(A, B, side)
-    jobs = (joblib.delayed(_checked_tile)(*sides(A, B, tile), method, A is B) for tile in tiles)
-    with clock("kernellab"):
-        for done, block in enumerate(joblib.Parallel(return_as="generator")(jobs)):
-            use(tiles[done], block)
-            checkpoint(f"{_LABEL}: {done + 1} of {len(tiles)}")

@@ -29,14 +29,6 @@ def invalid_kernel(kernel: object, evidence: str) -> InvalidKernelError:
     )
 
 
-def overflow_error(kernel: object) -> ValueError:
-    """The error for values that are infinite or NaN."""
-    return ValueError(
-        f"{kernel!r} overflows float64, or gives NaN, on these objects: its values are "
-        "not finite. Scale the data down, or choose milder kernel parameters."
-    )
-
-
 def require_symmetric(values: Floats, reverse: Floats, kernel: object) -> None:
     """Refuse values k(a, b) that differ from their `reverse` k(b, a) by more than rounding."""
     differences = np.abs(values - reverse)

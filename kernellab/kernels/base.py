@@ -144,6 +144,15 @@ class Definition(SavedByName):
         default = getattr(Definition, name, None)
         return default.__get__(self) if callable(default) else default
 
+    def require_finite(self, values: Floats) -> Floats:
+        """This kernel's values, or sums of them. They are refused if any is infinite or NaN."""
+        if not np.isfinite(values).all():
+            raise ValueError(
+                f"{self!r} overflows float64, or gives NaN, on these objects: its values are "
+                "not finite. Scale the data down, or choose milder kernel parameters."
+            )
+        return values
+
     def __init_subclass__(cls) -> None:
         """Refuse a subclass whose values would depend on the call by which they are computed."""
         super().__init_subclass__()

@@ -1,19 +1,20 @@
 """Searching for points on which a kernel is not positive semi-definite."""
 
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
 from kernellab.arrays import Floats
 from kernellab.errors import InvalidKernelError
 from kernellab.inputs.parameters import WHOLE
-from kernellab.kernels.algebra import Kernel
 from kernellab.kernels.functions import KernelLike, as_kernel
 from kernellab.kernels.psd import check_psd
 
 _SIZES = (2, 3, 5, 8, 16, 40)
 _SCALES = (1.0, 3.0, 0.3, 10.0, 0.1, 100.0, 0.01, 1e3, 1e-3)
-_ROUNDS = 6
+# Many kernels are meant for positive numbers only.
+_SIGNS = 3 * (np.positive, np.abs)
 # Far beyond rounding, so that a valid kernel is never refuted.
 _MARGIN = 1e-8
 
@@ -47,33 +48,21 @@ def find_counterexample(kernel: KernelLike, dim: int = 1, random_state: int = 0)
     """
     kernel, dim = as_kernel(kernel), int(WHOLE("dim", dim))
     random = np.random.default_rng(random_state)
-    outside_domain: list[Exception] = []
+    trials, outside_domain = list(product(_SIGNS, _SIZES, _SCALES)), []
 
     def refutes(points: Floats) -> bool:
         try:
-            return _is_refuted(kernel, points)
+            return not check_psd(kernel(points), tol=_MARGIN).is_psd
         except (ValueError, ArithmeticError) as error:  # such as a root of a negative number
             outside_domain.append(error)
-            return False
+            return isinstance(error, InvalidKernelError)
 
-    for attempt in range(_ROUNDS):
-        for size in _SIZES:
-            for scale in _SCALES:
-                points = scale * random.standard_normal((size, dim))
-                if attempt % 2:  # many kernels are meant for positive numbers only
-                    points = np.abs(points)
-                if refutes(points):
-                    return _simplified(points, refutes)
-    if len(outside_domain) == _ROUNDS * len(_SIZES) * len(_SCALES):
+    for signed, size, scale in trials:
+        if refutes(points := signed(scale * random.standard_normal((size, dim)))):
+            return _simplified(points, refutes)
+    if len(outside_domain) == len(trials):
         raise outside_domain[0]
     return None
-
-
-def _is_refuted(kernel: Kernel, points: Floats) -> bool:
-    try:
-        return not check_psd(kernel(points), tol=_MARGIN).is_psd
-    except InvalidKernelError:
-        return True
 
 
 def _simplified(points: Floats, refutes: Callable[[Floats], bool]) -> Floats:

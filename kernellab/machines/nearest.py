@@ -9,7 +9,6 @@ from kernellab.engine.limits import require_room_for_result
 from kernellab.engine.loops import compiled
 from kernellab.engine.precision import TOLERANCE, require_decided, typical_squared_distance
 from kernellab.engine.threads import checkpoint, parallel_map
-from kernellab.engine.validity import overflow_error
 from kernellab.errors import PrecisionError
 from kernellab.kernels.distances import RadialPoints
 
@@ -37,8 +36,7 @@ def nearest(queries: Embedding, points: Embedding, how_many: int) -> tuple[Float
                 _admit(block, columns.start, best[strip][rows], positions[strip][rows])
 
     parallel_map(search, tiles.row_strips(queries, points), "neighbours", queries.is_compiled)
-    if not np.isfinite(best).all():
-        raise overflow_error(points.kernel)
+    points.kernel.require_finite(best)
     squared = radial.squared_distances_at(best) if radial else best
     if wanted > how_many and not (radial and not radial.rounding_error(True).any()):
         _examine_ties(queries, points, squared, positions, by_logarithms=not radial)

@@ -8,7 +8,6 @@ import numpy as np
 from kernellab.arrays import Floats, Indices, Objects
 from kernellab.engine.limits import require_room
 from kernellab.engine.loops import compiled
-from kernellab.engine.validity import overflow_error
 from kernellab.inputs.collections import count, taken_from
 from kernellab.kernels.algebra import Kernel
 from kernellab.kernels.functions import KernelLike
@@ -96,9 +95,7 @@ def hsic_test(
         observed, null, error = 0.0, np.zeros_like(null), 0.0
     pvalue = p_value(observed, null, float(error) / n**2, x.detail * y.detail / n)
     with np.errstate(over="ignore"):
-        values = np.append(observed, null) * x.unit * y.unit
-    if not np.isfinite(values).all():
-        raise overflow_error(first.kernel_)
+        values = first.kernel_.require_finite(np.append(observed, null) * x.unit * y.unit)
     return HSICResult(float(values[0]), pvalue, values[1:], first.kernel_, second.kernel_)
 
 
