@@ -1,5 +1,6 @@
 """The centroid classifier: each object joins the class whose centroid is nearest."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from kernellab.machines.base import guarded
 from kernellab.machines.centroids import NearestCentroidMachine, dots_with_centroid
 
 
+@dataclass(eq=False, repr=False)
 class CentroidClassifier(ClassifierMixin, NearestCentroidMachine):
     """Assigns each object to the class whose centroid in feature space is nearest.
 
@@ -39,8 +41,7 @@ class CentroidClassifier(ClassifierMixin, NearestCentroidMachine):
     array([[5., 3.]])
     """
 
-    def __init__(self, kernel: KernelLike = None) -> None:
-        self.kernel = kernel
+    kernel: KernelLike = None
 
     @guarded
     def fit(self, X: Objects, y: Targets) -> Self:

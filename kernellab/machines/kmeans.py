@@ -1,6 +1,7 @@
 """k-means in feature space."""
 
 import warnings
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -35,6 +36,7 @@ class _Clustering(NamedTuple):
     settled: bool
 
 
+@dataclass(eq=False, repr=False)
 class KernelKMeans(ClusterMixin, NearestCentroidMachine):
     """Moves each object to the nearest centroid in feature space, until none moves.
 
@@ -66,19 +68,11 @@ class KernelKMeans(ClusterMixin, NearestCentroidMachine):
     (array([0, 0, 1, 1]), 1.0)
     """
 
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        n_clusters: int = 8,
-        random_state: Seed = None,
-        n_init: int = 10,
-        max_iter: int = 300,
-    ) -> None:
-        self.kernel = kernel
-        self.n_clusters = n_clusters
-        self.random_state = random_state
-        self.n_init = n_init
-        self.max_iter = max_iter
+    kernel: KernelLike = None
+    n_clusters: int = 8
+    random_state: Seed = None
+    n_init: int = 10
+    max_iter: int = 300
 
     @guarded
     def fit(self, X: Objects, y: None = None, sample_weight: Numbers = None) -> Self:

@@ -1,5 +1,6 @@
 """Nearest neighbours, by the distance in feature space."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from kernellab.machines.base import KernelMachine, guarded
 from kernellab.machines.nearest import nearest
 
 
+@dataclass(eq=False, repr=False)
 class KNeighborsClassifier(ClassifierMixin, KernelMachine):
     """Lets the nearest training objects vote, with d² = k(a, a) − 2 k(a, b) + k(b, b).
 
@@ -42,35 +44,28 @@ class KNeighborsClassifier(ClassifierMixin, KernelMachine):
     (array([[1., 2.]]), array([[0, 1]]))
     """
 
-    def __init__(self, kernel: KernelLike = None, n_neighbors: int = 5) -> None:
-        self.kernel = kernel
-        self.n_neighbors = n_neighbors
+    kernel: KernelLike = None
+    n_neighbors: int = 5
 
     @guarded
     def fit(self, X: Objects, y: Targets) -> Self:
         """Remember the objects and their labels."""
         X = self._training_objects(X)
         self.classes_, self._codes = encode_labels(y, X)
-        self._valid_count(self.n_neighbors, len(self._codes))
+        self._how_many()
         self._embed_training(X, None, Task.classify(self._codes), store=False, few_features=True)
         self._keep()
         return self
 
-    @staticmethod
-    def _valid_count(n_neighbors: int, available: int) -> int:
-        if WHOLE("n_neighbors", n_neighbors) > available:
-            raise ValueError(
-                f"n_neighbors is {n_neighbors}, but there are only {available} training objects."
-            )
-        return int(n_neighbors)
+    def _how_many(self, n_neighbors: int | None = None) -> int:
+        wanted, N = self.n_neighbors if n_neighbors is None else n_neighbors, len(self._codes)
+        if WHOLE("n_neighbors", wanted) > N:
+            raise ValueError(f"n_neighbors is {wanted}, but there are only {N} training objects.")
+        return int(wanted)
 
     def kneighbors(self, X: Objects, n_neighbors: int | None = None) -> tuple[Floats, Indices]:
         """The distances and positions of each object's nearest training objects, nearest first."""
-        phi_z = self._embed(X)
-        wanted = self.n_neighbors if n_neighbors is None else n_neighbors
-        squared, positions = nearest(
-            phi_z, self._points, self._valid_count(wanted, len(self._codes))
-        )
+        squared, positions = nearest(self._embed(X), self._points, self._how_many(n_neighbors))
         return np.sqrt(squared), positions
 
     def predict_proba(self, X: Objects) -> Floats:

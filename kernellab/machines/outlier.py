@@ -1,6 +1,7 @@
 """The outlier machine: the distance to a centroid that is never computed."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from kernellab.machines.centroids import dots_with_centroid, squared_distances
 from kernellab.machines.sphere import SphereMachine
 
 
+@dataclass(eq=False, repr=False)
 class OutlierMachine(SphereMachine):
     """Flags objects that lie far from the training objects' centroid in feature space.
 
@@ -51,12 +53,9 @@ class OutlierMachine(SphereMachine):
     array([ 1, -1])
     """
 
-    def __init__(
-        self, kernel: KernelLike = None, contamination: float = 0.01, n_sigmas: float | None = None
-    ) -> None:
-        self.kernel = kernel
-        self.contamination = contamination
-        self.n_sigmas = n_sigmas
+    kernel: KernelLike = None
+    contamination: float = 0.01
+    n_sigmas: float | None = None
 
     @guarded
     def fit(self, X: Objects, y: None = None) -> Self:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from kernellab.solvers.dual.problem import Dual
 from kernellab.solvers.dual.solve import pair_sums, require_solver, solve_pairs
 
 
+@dataclass(eq=False, repr=False)
 class SVC(ClassifierMixin, LinearInFeatureSpace):
     """The support vector machine: f(z) = Σᵢ yᵢ αᵢ k(xᵢ, z) + b, with the widest margin.
 
@@ -68,19 +70,11 @@ class SVC(ClassifierMixin, LinearInFeatureSpace):
     (array([1, 2]), array([[-0.5,  0.5]]), array([-2.]))
     """
 
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        C: float = 1.0,
-        solver: str = "auto",
-        tol: float = 1e-3,
-        class_weight: ClassWeight = None,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.solver = solver
-        self.tol = tol
-        self.class_weight = class_weight
+    kernel: KernelLike = None
+    C: float = 1.0
+    solver: str = "auto"
+    tol: float = 1e-3
+    class_weight: ClassWeight = None
 
     @guarded
     def fit(self, X: Objects, y: Targets, sample_weight: Numbers = None) -> Self:

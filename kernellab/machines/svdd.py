@@ -1,5 +1,6 @@
 """Support vector data description: the smallest sphere around the data."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from kernellab.solvers.dual.problem import Dual
 from kernellab.solvers.dual.solve import require_solver, solve
 
 
+@dataclass(eq=False, repr=False)
 class SVDD(SphereMachine):
     """The sparse outlier machine: the smallest sphere that holds all but a share ν of the objects.
 
@@ -56,13 +58,10 @@ class SVDD(SphereMachine):
     array([ 1, -1])
     """
 
-    def __init__(
-        self, kernel: KernelLike = None, nu: float = 0.05, solver: str = "auto", tol: float = 1e-3
-    ) -> None:
-        self.kernel = kernel
-        self.nu = nu
-        self.solver = solver
-        self.tol = tol
+    kernel: KernelLike = None
+    nu: float = 0.05
+    solver: str = "auto"
+    tol: float = 1e-3
 
     @guarded
     def fit(self, X: Objects, y: None = None, sample_weight: Numbers = None) -> Self:

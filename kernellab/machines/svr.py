@@ -1,5 +1,6 @@
 """Support vector regression."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from kernellab.solvers.dual.smo import EXACT_TOL, EXACT_UP_TO
 from kernellab.solvers.dual.solve import require_solver, solve
 
 
+@dataclass(eq=False, repr=False)
 class SVR(RegressorMixin, LinearInFeatureSpace):
     """f(z) = Σᵢ βᵢ k(xᵢ, z) + b, minimising ``C Σᵢ max(0, |yᵢ − f(xᵢ)| − ε) + ½ ‖w‖²``.
 
@@ -64,19 +66,11 @@ class SVR(RegressorMixin, LinearInFeatureSpace):
     (array([0, 2]), array([[1.5]]), array([101.]))
     """
 
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        C: float | None = None,
-        epsilon: float | None = None,
-        solver: str = "auto",
-        tol: float = 1e-3,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.epsilon = epsilon
-        self.solver = solver
-        self.tol = tol
+    kernel: KernelLike = None
+    C: float | None = None
+    epsilon: float | None = None
+    solver: str = "auto"
+    tol: float = 1e-3
 
     @guarded
     def fit(self, X: Objects, y: Targets, sample_weight: Numbers = None) -> Self:
