@@ -26,8 +26,16 @@ def require_one_each(values: Any, X: Objects, name: str) -> NDArray[Any]:
             f"X has {n} objects, but {name} has shape {array.shape}: these are inconsistent "
             f"numbers of samples. Give one entry of {name} for each object."
         )
-    if np.ma.is_masked(values) or (array.dtype.kind in "mM" and np.isnat(array).any()):
-        raise ValueError(f"{name} has missing values. Drop those objects.")
+    if array.dtype.kind in "US" and not hasattr(values, "dtype"):
+        array = np.array(values, dtype=object)  # NumPy has spelt any numbers and NaN as text
+    if array.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {name} must hold real numbers or labels.")
+    missing = ~np.isfinite(array) if array.dtype.kind == "f" else pd.isna(array)
+    if (missing := missing | np.ma.getmask(values)).any():
+        raise ValueError(
+            f"{name} contains NaN (a missing value) or infinity in row "
+            f"{np.argwhere(missing)[0, 0]}. Drop such objects."
+        )
     return array
 
 
@@ -36,26 +44,18 @@ def encode_labels(y: Any, X: Objects) -> tuple[NDArray[Any], Indices]:
     labels = require_one_each(y, X, "y")
     if labels.ndim != 1:
         labels = column_or_1d(labels, warn=True)
-    if labels.dtype.kind in "US" and not hasattr(y, "dtype"):
-        labels = np.array(y, dtype=object).ravel()  # NumPy has spelt numbers and NaN as text
     if labels.dtype == object:
-        _require_present(labels)
         if all(isinstance(label, int | float | np.number | np.bool_) for label in labels):
-            labels = np.array(labels.tolist())
+            labels = require_one_each(labels.tolist(), X, "y")
         elif not all(isinstance(label, str) for label in labels):
             raise ValueError("Unknown label type: y must hold only numbers or only strings.")
         elif not hasattr(y, "dtype"):
             labels = labels.astype(str)
-    if labels.dtype.kind == "c":
-        raise ValueError("Complex data not supported: y must hold class labels.")
-    if labels.dtype.kind == "f":
-        if not np.isfinite(labels).all():
-            raise ValueError("y contains NaN or infinity. Drop the objects that have no label.")
-        if np.any(labels != np.round(labels)):
-            raise ValueError(
-                "Unknown label type: continuous. A classifier needs class labels; "
-                "to predict a number use KernelRidge."
-            )
+    if labels.dtype.kind == "f" and np.any(labels != np.round(labels)):
+        raise ValueError(
+            "Unknown label type: continuous. A classifier needs class labels; "
+            "to predict a number use KernelRidge."
+        )
     classes, codes = np.unique(labels, return_inverse=True)
     if len(classes) < 2:
         raise ValueError(
@@ -65,24 +65,12 @@ def encode_labels(y: Any, X: Objects) -> tuple[NDArray[Any], Indices]:
     return classes, codes
 
 
-def _require_present(labels: NDArray[np.object_]) -> None:
-    if (missing := pd.isna(labels)).any():
-        raise ValueError(f"y has a missing label (NaN) in row {missing.argmax()}. Drop that row.")
-
-
 def as_targets(y: Any, X: Objects) -> Floats:
     """One finite number, or one row of them, for each object."""
     values = require_one_each(y, X, "y")
-    if values.dtype.kind == "c":
-        raise ValueError("Complex data not supported: y must hold real numbers.")
-    if values.dtype == object:
-        _require_present(values.ravel())
     if values.dtype.kind in "USmM" or values.ndim > 2 or isinstance(values.flat[0], str):
         raise ValueError("y must hold numbers, in one column or several. For labels use SVC.")
-    values = values.astype(np.float64)
-    if not np.isfinite(values).all():
-        raise ValueError("y contains NaN or infinity. Drop the objects that have no target.")
-    return values
+    return require_one_each(values.astype(np.float64), X, "y")
 
 
 def one_target(y: Any, X: Objects) -> Floats:

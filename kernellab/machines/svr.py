@@ -90,13 +90,16 @@ class SVR(RegressorMixin, LinearInFeatureSpace):
         # [−C, 0], for the bottom: maximise  Σᵢ (yᵢ − ε) αᵢ − Σᵢ (yᵢ + ε) αᵢ* − ½ βᵀKβ,  Σᵢ βᵢ = 0.
         dual = Dual(
             Q=phi[np.arange(len(phi)).repeat(2)],
-            p=_by_turns(y - epsilon, y + epsilon),
-            lower=_by_turns(0 * C, -C),
-            upper=_by_turns(C, 0 * C),
+            p=np.add.outer(y, [-epsilon, epsilon]).ravel(),
+            lower=np.outer(C, [0, -1]).ravel(),
+            upper=np.outer(C, [1, 0]).ravel(),
             total=0,
             unit=unit,
         )
-        parts, gradient, self.n_iter_ = solve(dual, self.solver, _aim(tol, epsilon / unit, len(y)))
+        # A narrow tube needs a finer tolerance, and the exact optimum of few objects is cheap.
+        tol *= min(max(10 * epsilon / unit, 0.01), 1.0)
+        tol = min(tol, EXACT_TOL) if len(y) <= EXACT_UP_TO else tol
+        parts, gradient, self.n_iter_ = solve(dual, self.solver, tol)
         beta = parts[::2] + parts[1::2]
 
         support = np.flatnonzero(beta)
@@ -115,16 +118,6 @@ class SVR(RegressorMixin, LinearInFeatureSpace):
 
     def _summed(self, features: Any) -> Floats:
         return super()._summed(features)[None]
-
-
-def _by_turns(first: Floats, second: Floats) -> Floats:
-    return np.column_stack([first, second]).ravel()
-
-
-def _aim(tol: float, tube: float, n: int) -> float:
-    """The tolerance, cut to suit a narrow tube, and for few objects, whose optimum is cheap."""
-    tol *= min(max(10 * tube, 0.01), 1.0)
-    return min(tol, EXACT_TOL) if n <= EXACT_UP_TO else tol
 
 
 def _level_and_spreads(y: Floats, weights: Floats) -> tuple[float, float, float]:

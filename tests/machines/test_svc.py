@@ -178,8 +178,8 @@ def test_bad_parameters(parameters, message):
         ([1, 1, 1], "one class"),
         ([0, 1], "3 objects"),
         ([0, 1, np.nan], "NaN"),
-        (["a", "b", None], "missing label"),
-        (["a", "b", np.nan], "missing label"),
+        (["a", "b", None], "missing value.* row 2"),
+        (["a", "b", np.nan], "missing value.* row 2"),
         ([0.1, 0.2, 0.3], "KernelRidge"),
     ],
 )
