@@ -46,7 +46,7 @@ class Features(Embedding):
         return self.vectors @ other.vectors.T
 
     def diagonal(self) -> Floats:
-        return np.einsum("ij,ij->i", self.vectors, self.vectors)
+        return np.vecdot(self.vectors, self.vectors)
 
     def block_dot(self, other: Self, weights: Floats) -> Floats:
         return self.vectors @ (other.vectors.T @ weights)
@@ -89,7 +89,7 @@ def squared_distances(X: Floats, Y: Floats, are_centred: Any = False) -> Floats:
     """‖x − y‖² for each row of X and each of Y."""
     X, Y = np.ascontiguousarray(X), np.ascontiguousarray(Y)
     U, V = (X, Y) if are_centred else (X - (origin := middle(Y)), Y - origin)
-    halves = (np.einsum("ij,ij->i", each, each) / 2 for each in (U, V))
+    halves = (np.vecdot(each, each) / 2 for each in (U, V))
     return recast(U @ V.T, *halves, X, Y, np.ones(X.shape[1]))
 
 

@@ -43,7 +43,7 @@ class PositivePart(NamedTuple):
     def gains_near(self, vectors: Floats) -> Floats:
         """What clipping added to k(x, x), for the training point x that is nearest each vector."""
         training = self.projection * self.eigenvalues
-        half_squared_norms = _squared_lengths(training) / 2
+        half_squared_norms = np.vecdot(training, training) / 2
         strips = (vectors[z] @ training.T - half_squared_norms for z in cuts(len(vectors), 512))
         return self.gains[np.concatenate([scores.argmax(axis=1) for scores in strips])]
 
@@ -56,13 +56,9 @@ class PositivePart(NamedTuple):
         for _ in range(48):
             delta = np.sqrt(low) * np.sqrt(high)
             shorter = vectors / (1 + delta / self.eigenvalues)
-            too_long = (_squared_lengths(shorter) > squared_lengths)[:, None]
+            too_long = (np.vecdot(shorter, shorter) > squared_lengths)[:, None]
             low, high = np.where(too_long, delta, low), np.where(too_long, high, delta)
         return shorter
-
-
-def _squared_lengths(vectors: Floats) -> Floats:
-    return np.einsum("ij,ij->i", vectors, vectors)
 
 
 class Projections(Embedding):
@@ -87,7 +83,7 @@ class Projections(Embedding):
         except MissingDiagonalError:  # most predictions will not ask for it
             own = np.full(len(points), np.nan)
         own += part.gains_near(vectors) if kernel.keeps_lengths else 0.0
-        rest, rounding = own - _squared_lengths(vectors), 1e-10 * np.abs(own) + 4 * part.error
+        rest, rounding = own - np.vecdot(vectors, vectors), 1e-10 * np.abs(own) + 4 * part.error
         if kernel.keeps_lengths and (long := rest < -rounding).any():
             vectors[long] = part.shortened(vectors[long], own[long])
         rest[rest < rounding] = 0.0
@@ -106,7 +102,7 @@ class Projections(Embedding):
         return values
 
     def diagonal(self) -> Floats:
-        return _squared_lengths(self.vectors) + self._known_rest() ** 2
+        return np.vecdot(self.vectors, self.vectors) + self._known_rest() ** 2
 
     def rounding_error(self, of_distances: bool = False) -> Floats:
         # The eigenvalues that were too small to keep are spread over all the training points.

@@ -40,8 +40,8 @@ def from_near_centres(Z: Floats, centres: Floats, near: Indices) -> tuple[Floats
     for centre in np.unique(near):
         rows = np.flatnonzero(near == centre)
         z, c = Z[rows] - centres[centre], centres - centres[centre]
-        norms[rows] = np.einsum("ij,ij->i", z, z)
-        scores[rows] = 2 * (z @ c.T) - np.einsum("ij,ij->i", c, c)
+        norms[rows] = np.vecdot(z, z)
+        scores[rows] = 2 * (z @ c.T) - np.vecdot(c, c)
     return norms, scores
 
 
