@@ -11,6 +11,7 @@ import ipywidgets as widgets
 from traitlets import TraitError
 
 from kernellab import InvalidKernelError, NotSeparableError, SolverError, TooLargeError
+from kernellab.engine.threads import limited_blas
 from kernellab.labs.cells import close_on_rerun
 from kernellab.labs.panel import Box, Panel, still
 from kernellab.labs.screen import Screen
@@ -171,7 +172,8 @@ class Lab:
                 return
             self._held, self.caption, self.messages = True, "", []
             try:
-                with warnings.catch_warnings(record=True) as caught:
+                # After their work, BLAS's threads spin on the cores that the browser needs.
+                with limited_blas(), warnings.catch_warnings(record=True) as caught:
                     warnings.simplefilter("always", UserWarning)
                     self.caption = self.draw(*self._wiped_axes())
                 self.messages += [str(warning.message) for warning in caught]

@@ -6,13 +6,13 @@ from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
 
 from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont
 from matplotlib.lines import Line2D
 from matplotlib.ticker import AutoLocator, ScalarFormatter
 from PIL import Image, ImageDraw, ImageFont
 
+from kernellab.labs.stamps import StampingCanvas
 from kernellab.plots import style
 from kernellab.plots.strings import drawable
 
@@ -36,7 +36,7 @@ class Panel:
         self._box = box
         layout: Any = "none" if box else "constrained"
         self.figure = Figure(size, style.DPI, facecolor="white", layout=layout)
-        self.canvas = FigureCanvasAgg(self.figure)
+        self.canvas = StampingCanvas(self.figure)
         self.classes: tuple[str, ...] = ()
         self._start_afresh()
 

@@ -52,6 +52,8 @@ def molecule(
     colors = ELEMENTS if colors is None else colors
     at = _layout(len(graph), tuple(graph.edges))
     fig, ax = style.axes_for(ax)
+    height = max(0.8, np.abs(at[:, 1]).max() + 0.12)
+    ax.set(xlim=(-1.12, 1.12), ylim=(-height, height), aspect="equal")
     bonds = np.array([[at[u], at[v], [np.nan] * 2] for u, v in graph.edges]).reshape(-1, 2)
     ax.plot(*bonds.T, color=style.INK, linewidth=1.2, zorder=1)
     fills = [style.tint(colors.get(label, "white"), 0.5) for label in labels]
@@ -60,8 +62,6 @@ def molecule(
     centred: dict[str, Any] = {"ha": "center", "va": "center_baseline", "fontsize": 9}
     for (x, y), label in zip(at, labels, strict=True):
         ax.text(x, y, style.literal(label), **centred)
-    height = max(0.8, np.abs(at[:, 1]).max() + 0.12)
-    ax.set(xlim=(-1.12, 1.12), ylim=(-height, height), aspect="equal")
     ax.set_axis_off()
     style.label(ax, title=title)
     return fig

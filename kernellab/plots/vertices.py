@@ -57,6 +57,7 @@ def vertex_values(
             f"There are {N} vertices, but A has shape {np.shape(A)} and the values {f.shape}."
         )
     fig, ax = style.axes_for(ax, size=(7.0, 4.4))
+    plane.frame(ax, plane.limits_around(places, 0.07), title=title)
     ends = places[np.argwhere(np.triu(A))]
     edges = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2)
     ax.plot(*edges.T, color=style.tint(style.GREY, 0.7), linewidth=0.6, zorder=1)
@@ -75,6 +76,5 @@ def vertex_values(
     ax.plot(*ringed.T, "o", ms=ring, mfc="none", mec=style.INK, mew=1.5, zorder=3)
     for index, (x, y) in enumerate(places if numbers else []):
         ax.text(x, y, str(index), ha="center", va="center_baseline", fontsize=8)
-    plane.frame(ax, plane.limits_around(places, 0.07), title=title)
     ax.set_axis_off()
     return fig

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from ipywidgets.widgets.widget import _instances
 from nbclient import NotebookClient
+from threadpoolctl import threadpool_info
 
 from kernellab import labs, plots
 from kernellab.labs.controls import slider
@@ -93,3 +94,16 @@ def test_the_examples_in_the_manual_run():
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
     assert names["WordLab"]().caption == f"The mean of K is {(5 + 4 * np.exp(-0.5)) / 9:.2f}."
     assert names["SoftMarginLab"]().model is not None
+
+
+def test_a_frame_holds_blas_to_one_thread_and_gives_the_rest_back():
+    def threads():
+        return max(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
+
+    class Counting(labs.Lab):
+        def draw(self, ax):
+            return str(threads())
+
+    before = threads()
+    assert Counting({}).caption == "1"
+    assert threads() == before
