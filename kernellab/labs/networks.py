@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from sklearn.metrics import root_mean_squared_error
 
 from kernellab.arrays import Floats
+from kernellab.engine.loops import compiled
 from kernellab.kernels.networks import NeuralTangent
 from kernellab.labs.controls import slider
 from kernellab.labs.points import Points, PointsLab
@@ -19,18 +20,39 @@ def with_ones(x: Floats) -> Floats:
 
 
 def train(
-    X: Floats, y: Floats, units: int, rate: float, steps: int, seed: int
+    x: Floats, y: Floats, units: int, rate: float, steps: int, seed: int
 ) -> tuple[Floats, Floats]:
-    """W and u of f(x) = Σⱼ uⱼ relu(⟨wⱼ, x⟩), after gradient descent from f = 0."""
+    """W and u of f(x) = Σⱼ uⱼ relu(⟨wⱼ, (x, 1)⟩), after gradient descent from f = 0."""
     start = np.random.default_rng(seed).normal(size=(units // 2, 3))
     W, v = np.tile(start[:, :2], (2, 1)), np.r_[start[:, 2], -start[:, 2]]
     gain = np.sqrt(2 / units)
-    for _ in range(steps):
-        hidden = np.maximum(W @ X.T, 0)
-        push = rate * gain * (gain * v @ hidden - y)
-        W -= v[:, None] * ((hidden > 0) @ (push[:, None] * X))
-        v -= hidden @ push
+    _descend(x.copy(), y.copy(), W, v, gain, rate, steps)
     return W, gain * v
+
+
+@compiled("reassoc", "contract")
+def _descend(
+    x: Floats, y: Floats, W: Floats, v: Floats, gain: float, rate: float, steps: int
+) -> None:
+    """Take the steps on inputs (x, 1), in place. They are too many and too small for NumPy."""
+    errors = np.empty(len(x))
+    for _ in range(steps):
+        for i in range(len(x)):
+            errors[i] = -y[i]
+        for j in range(len(v)):
+            slope, intercept, u = W[j, 0], W[j, 1], gain * v[j]
+            for i in range(len(x)):
+                errors[i] += u * max(slope * x[i] + intercept, 0.0)
+        for j in range(len(v)):
+            slope, intercept = W[j, 0], W[j, 1]
+            by_slope = by_intercept = 0.0
+            for i in range(len(x)):
+                error = errors[i] * (slope * x[i] + intercept > 0)
+                by_slope += error * x[i]
+                by_intercept += error
+            W[j, 0] -= rate * gain * v[j] * by_slope
+            W[j, 1] -= rate * gain * v[j] * by_intercept
+            v[j] -= rate * gain * (slope * by_slope + intercept * by_intercept)
 
 
 class WideNetworkLab(PointsLab):
@@ -56,11 +78,12 @@ class WideNetworkLab(PointsLab):
         z = np.linspace(*self.points.limits[:2], 200)
         X, y, Z = with_ones(self.points.at[:, 0]), self.points.at[:, 1], with_ones(z)
         k = NeuralTangent()
-        K, beta = k(X), np.zeros(len(y))
-        rate = 0.5 / np.linalg.eigvalsh(K)[-1]
-        for _ in range(self["steps"]):
-            beta -= rate * (K @ beta - y)
-        W, u = train(X, y, self["units"], rate, self["steps"], self["draw"])
+        mu, V = np.linalg.eigh(k(X))
+        rate = 0.5 / mu[-1]
+        # Each step adds rate · (y − Kβ) to β. Along an eigenvector, that is a geometric series.
+        shrink = np.maximum(rate * mu, np.finfo(float).eps)
+        beta = V @ (y @ V * rate * -np.expm1(self["steps"] * np.log1p(-shrink)) / shrink)
+        W, u = train(X[:, 0], y, self["units"], rate, self["steps"], self["draw"])
         network, kernel = np.maximum(Z @ W.T, 0) @ u, k(Z, X) @ beta
         ax.plot(z, network, color=style.ORANGE, linewidth=2)
         ax.plot(z, kernel, "--", color=style.INK, linewidth=1.2)
