@@ -11,7 +11,7 @@ from sklearn.metrics import root_mean_squared_error
 import kernellab as kl
 from kernellab.arrays import Objects
 from kernellab.kernels.functions import as_kernel
-from kernellab.labs.captions import describe, number
+from kernellab.labs.captions import counted, describe, number
 from kernellab.labs.controls import C_VALUES, LAMBDAS, KernelMenu, menu, slider, steps
 from kernellab.labs.points import Points, PointsLab
 from kernellab.machines.base import KernelMachine
@@ -42,7 +42,7 @@ def summary(model: Any, X: Objects, y: Any) -> str:
         return describe(model, X, y)
     if is_regressor(model):
         error = root_mean_squared_error(y, model.predict(X))
-        return f"RMS error on these {len(X)} points: {number(error)}"
+        return f"RMS error on the {counted(len(X), 'point')}: {number(error)}"
     if is_outlier_detector(model):
         flagged = f"{np.count_nonzero(model.predict(X) == -1)} of {len(X)} points flagged"
         support = f", {len(model.support_)} support vectors" if hasattr(model, "support_") else ""

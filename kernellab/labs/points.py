@@ -56,7 +56,10 @@ class Points:
         if classes is None:
             classes = [] if labels is None else np.unique(labels)
             if labels is not None and labels.dtype.kind == "f" and np.any(labels % 1):
-                raise ValueError("y holds measurements, not classes: those need a regressor.")
+                raise ValueError(
+                    "y holds measurements, not classes: those need a regressor, as in "
+                    "labs.playground(X, y, machine=kl.KernelRidge())."
+                )
         self.classes, self.growing = list(classes), growing
         self.spreads = at.std(axis=0)
         self.restore()

@@ -27,12 +27,12 @@ def smooth_steps(kernel: Any, limits: Limits) -> float:
 
 def sampled(model: Any, at: Floats, limits: Limits, finest: int) -> tuple[Any, int]:
     """What to hand to `decision_surface` for a model fitted `at` these points, and a resolution."""
-    if hasattr(model, "decision_function") and len(getattr(model, "classes_", ())) <= 2:
+    signed = hasattr(model, "decision_function") and len(getattr(model, "classes_", ())) <= 2
+    if signed or is_regressor(model):
         parts = [part for _, part in getattr(model, "steps", [("", model)])]
         steps = max(smooth_steps(getattr(part, "kernel_", None), limits) for part in parts)
         return model, int(min(finest, steps))
-    has_regions = hasattr(model, "predict") and not is_regressor(model)
-    if has_regions and hasattr(model, "kernel_") and finest >= FEWEST_STEPS:
+    if hasattr(model, "predict") and hasattr(model, "kernel_") and finest >= FEWEST_STEPS:
         return CoarseFirst(model, at, finest), finest
     return model, finest
 

@@ -20,6 +20,9 @@ from kernellab.plots import plane, style
 from kernellab.plots.components import shade_signed
 from kernellab.plots.contours import Field
 
+#: How far along the colour map a prediction goes. Black rings and lines must still show on it.
+DARKEST = 0.55
+
 
 def decision_surface(
     machine: Any,
@@ -111,26 +114,29 @@ def _shade_sides(ax: Axes, f: Field, pair: list[int], has_margin: bool) -> None:
 def _shade_predictions(ax: Axes, f: Field, at: Floats, y: Any) -> None:
     known = f.values if y is None else plane.as_labels(y, len(at)).astype(float)
     low, high = known.min(), known.max()
-    f.shade(ax, style.SEQUENTIAL, span=(low, high), strength=0.7)
+    f.shade(ax, style.SEQUENTIAL, span=(low, high), strength=DARKEST)
     _colour_scale(ax, low, high)
     if y is not None:
-        shades = style.SEQUENTIAL(0.7 * (known - low) / (high - low or 1.0))
+        shades = style.SEQUENTIAL(DARKEST * (known - low) / (high - low or 1.0))
         across, up = at.T
         ax.scatter(across, up, 50, shades, edgecolors=style.INK, zorder=3, gid="measurements")
 
 
 def _colour_scale(ax: Axes, low: float, high: float) -> None:
-    """A strip inside the axes, since a colour bar would make a lab lay out every frame again."""
-    look: dict[str, Any] = {"transform": ax.transAxes, "zorder": 4, "gid": "colour scale"}
+    """A strip inside the axes, since a colour bar would make a lab lay out every frame again.
+
+    It lies under the points, so that it cannot hide one.
+    """
+    look: dict[str, Any] = {"transform": ax.transAxes, "zorder": 1.8, "gid": "colour scale"}
     edges = np.linspace(0.3, 0.7, 10)
     boxes = [[(a, 0.95), (b, 0.95), (b, 0.985), (a, 0.985)] for a, b in pairwise(edges)]
-    shades = style.SEQUENTIAL(np.linspace(0, 0.7, len(boxes)))
+    shades = style.SEQUENTIAL(np.linspace(0, DARKEST, len(boxes)))
     strip = PolyCollection(boxes, facecolors=shades, edgecolors=style.INK, linewidths=0.5, **look)
     ax.add_collection(strip, autolim=False)
     decimals = max(0, 2 - math.floor(math.log10(high - low or abs(high) or 1.0)))
     paper = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
     for value, place, side in [(low, 0.285, "right"), (high, 0.715, "left")]:
-        text = f"{value:z,.{decimals}f}"
+        text = f"{value:z,.{decimals}f}".replace("-", "−")
         ax.text(place, 0.965, text, ha=side, va="center", fontsize=8, bbox=paper, **look)
 
 

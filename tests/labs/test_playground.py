@@ -199,3 +199,10 @@ def test_the_default_kernel_is_the_machines_until_a_width_is_set():
     assert not lab.messages
     lab.set(sigma=30)
     assert repr(lab.model.kernel_) == "RBF(sigma=30.0)"
+
+
+def test_the_colour_scale_hides_no_point_and_has_a_true_minus_sign():
+    ax = labs.playground(X, X[:, 0] - 100, machine=kl.KernelRidge())._panels[0].ax
+    layer = {artist.get_gid(): artist.get_zorder() for artist in ax.get_children()}
+    assert layer["colour scale"] < layer["measurements"]
+    assert [text.get_text()[0] for text in ax.texts] == ["−", "−"]

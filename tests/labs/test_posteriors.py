@@ -39,6 +39,6 @@ def test_the_playground_takes_every_kernel_of_its_menu(send):
     send(lab, "add", at=(0, 0))
     for name in ("linear", "polynomial", "Laplacian"):
         lab.set(kernel=name)
-        assert "RMS error on these 41 points" in lab.caption
+        assert "RMS error on the 41 points" in lab.caption
     lab.set(kernel="tanh")
     assert "not positive semi-definite" in lab.messages[0]

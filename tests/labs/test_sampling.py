@@ -53,3 +53,18 @@ def test_the_decision_boundary_is_drawn_within_a_pixel(kernel):
     lines = {line.get_gid(): ax.transData.transform(line.get_xydata()) for line in ax.lines}
     drawn, exact = (lines[name][~np.isnan(lines[name][:, 0])] for name in ("boundary", "exact"))
     assert KDTree(exact).query(drawn)[0].max() < 1
+
+
+@pytest.mark.parametrize("machine", [kl.KernelRidge(kl.RBF(0.5)), kl.SVR()], ids=str)
+def test_a_regressors_level_lines_are_drawn_within_a_pixel(machine):
+    at = np.random.default_rng(0).uniform(-2, 2, (50, 2))
+    limits = plane.limits_around(at)
+    steps = sampled(machine.fit(at, np.sin(2 * at[:, 0]) + at[:, 1]), at, limits, 200)[1]
+    ax = labs.playground(at)._panels[0].ax
+    for resolution in (steps, 600):
+        across, up, Z = plane.grid(limits, resolution)
+        Field(across, up, machine.predict(Z)).trace(ax, 0.5, "level")
+    lines = (ax.transData.transform(line.get_xydata()) for line in ax.lines[-2:])
+    drawn, exact = (line[~np.isnan(line[:, 0])] for line in lines)
+    assert steps < 100
+    assert KDTree(exact).query(drawn)[0].max() < 1
