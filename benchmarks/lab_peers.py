@@ -151,7 +151,9 @@ def twin(machine: Any) -> Any:
 def loaded(lab: labs.Lab) -> labs.Lab:
     """Switch a lab to the RBF kernel and give it 200 points, where it allows either."""
     with lab.changing():
-        if "RBF" in getattr(lab.controls.get("kernel"), "options", ()):
+        if isinstance(lab, labs.smallest_norm):  # K of a smooth kernel would be singular
+            lab.set(kernel="Laplacian")
+        elif "RBF" in getattr(lab.controls.get("kernel"), "options", ()):
             lab.set(kernel="RBF")
         if isinstance(lab, labs.PointsLab) and lab.points.growing:
             X, y, random = lab.points.at, lab.y, np.random.default_rng(0)

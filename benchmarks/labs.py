@@ -6,6 +6,7 @@ lab_peers.py) stand in one notebook and get the same inputs by turns.
 """
 
 import argparse
+from collections.abc import Sequence
 from statistics import median
 
 from kernellab import labs
@@ -46,14 +47,17 @@ TIME_ONE_INPUT = """async (cell, step) => {
     }
     await loaded;
     await nextFrame();
+    const seconds = (performance.now() - start) / 1000;
     finished.abort();
-    return (performance.now() - start) / 1000;
+    const message = cell.querySelector(".kernellab-message")?.textContent;
+    if (message) throw new Error(`The lab did not do its work: ${message}`);
+    return seconds;
 }"""
 
 
-def run(sides: tuple[str, ...] = ("ours", "peer")) -> list[tuple]:
-    """For each lab: its name, and the median seconds of each side."""
-    names, rows = list(labs.catalogue()), []
+def run(sides: tuple[str, ...] = ("ours", "peer"), names: Sequence[str] = ()) -> list[tuple]:
+    """For each lab, by default of all: its name, and the median seconds of each side."""
+    names, rows = names or list(labs.catalogue()), []
     cells = [f"lab_peers.show_{side}({name!r})" for name in names for side in sides]
     setup = "%matplotlib inline\nfrom benchmarks import lab_peers"
     with jupyterlab() as server, server.open(server.write([setup, *cells]), 1300, 1000) as notebook:
@@ -71,7 +75,11 @@ def run(sides: tuple[str, ...] = ("ours", "peer")) -> list[tuple]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time every lab from an input to its picture.")
     parser.add_argument("--peers", action="store_true", help="time `interact` beside each lab")
-    rows = run() if parser.parse_args().peers else run(("ours",))
+    parser.add_argument("labs", nargs="*", metavar="LAB", help="by default, all of them")
+    options = parser.parse_args()
+    if unknown := set(options.labs) - set(labs.catalogue()):
+        parser.error(f"there is no lab {unknown.pop()!r}")
+    rows = run(("ours", "peer") if options.peers else ("ours",), options.labs)
     for name, ours, *peers in rows:
         beside = "".join(f"   interact {1000 * peer:4.0f} ms, {peer / ours:.1f}×" for peer in peers)
         print(f"{name:18}{1000 * ours:5.0f} ms{beside}")

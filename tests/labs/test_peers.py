@@ -18,3 +18,12 @@ def test_the_peers_machines_decide_as_ours_do(name):
     assert len({caption.splitlines()[0] for caption in captions}) == 1
     expected = ours.model.decision_function(ours.X)
     assert peer.model.decision_function(ours.X) == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("name", labs.catalogue())
+def test_the_benchmark_gives_each_lab_and_its_peer_work_that_they_can_do(name):
+    peer = lab_peers.peer_of(name)
+    fig, axes = plt.subplots(1, peer.n_panels, squeeze=False)
+    assert peer.draw(*axes.flat)
+    plt.close(fig)
+    assert peer.messages == lab_peers.loaded(labs.catalogue()[name]()).messages == []
