@@ -1,35 +1,30 @@
 """The memory of a reader who runs chapters 00 to 08 under `binder/start`, and closes no tab."""
 
+import runpy
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
+from traitlets.config import Config
 
 from scripts.live_notebook import jupyterlab
 
 ROOT = Path(__file__).parents[1]
 
 
-def _megabytes(server: psutil.Process) -> float:
-    total = 0
-    for process in (server, *server.children(recursive=True)):
-        with suppress(psutil.Error):
-            total += process.memory_full_info().pss
-    return total / 1e6
-
-
 def binder() -> Iterator[str]:
     """Chapters 00 to 08 as on Binder: the peak memory of the server and its kernels"""
+    settings = runpy.run_path(str(ROOT / "binder/jupyter_server_config.py"), {"get_config": Config})
     with jupyterlab(str(ROOT / "binder/start")) as lab, ExitStack() as tabs:
         (server,) = (each for each in psutil.Process().children() if "jupyterlab" in each.cmdline())
         seen, done = [0.0], threading.Event()
 
         def watch() -> None:
             while not done.wait(0.2):
-                seen.append(_megabytes(server))
+                seen.append(settings["bytes_in_use"](server) / 1e6)
 
         threading.Thread(target=watch, daemon=True).start()
         tabs.callback(done.set)

@@ -9,10 +9,10 @@ from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelMana
 MOST_BYTES = 1.3e9
 
 
-def bytes_in_use() -> int:
+def bytes_in_use(server: psutil.Process) -> int:
     """The memory of the server and all that it has started. Shared pages count once."""
     total = 0
-    for process in (server := psutil.Process(), *server.children(recursive=True)):
+    for process in (server, *server.children(recursive=True)):
         with suppress(psutil.Error):  # it has just ended
             total += process.memory_full_info().pss
     return total
@@ -24,7 +24,7 @@ class FrugalKernels(AsyncMappingKernelManager):
     async def cull_kernels(self) -> None:
         *earlier, _ = sorted(self.list_kernels(), key=lambda k: k["last_activity"]) or [None]
         idle = [kernel["id"] for kernel in earlier if kernel["execution_state"] != "busy"]
-        if idle and bytes_in_use() > MOST_BYTES:
+        if idle and bytes_in_use(psutil.Process()) > MOST_BYTES:
             await self.shutdown_kernel(idle[0])
 
 
