@@ -126,9 +126,9 @@ def _from_format_1(machine: Any, state: State) -> None:
 
 def _reads_graphs_differently(kernel: Any, X: Any) -> bool:
     if isinstance(kernel, _classes["WeisfeilerLehman"]):
-        graphs = kernel._read(X)
-        arcs = set(zip(graphs.sources, graphs.targets, strict=True))
-        return graphs.multigraph is not None or arcs != {(b, a) for a, b in arcs}
+        sources, targets = kernel._read(X).arcs
+        arcs = set(zip(sources, targets, strict=True))
+        return len(arcs) < len(sources) or arcs != {(b, a) for a, b in arcs}
     seen = (
         _reads_graphs_differently(k, kernel._seen_by_parts(X)) for k in kernel._parts().values()
     )

@@ -1,7 +1,7 @@
 """Reading networkx graphs and adjacency matrices as one large graph."""
 
-from collections.abc import Hashable, Iterator
-from itertools import chain
+from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,91 +14,70 @@ from kernellab.inputs.collections import is_graph, place, single_column, wrong_k
 class Graphs(NamedTuple):
     """The vertices of all graphs in one list, and their arcs. An edge is an arc each way."""
 
-    sizes: Indices
+    sizes: list[int]
     labels: list[Hashable]
-    #: The arcs are in order of their sources.
-    sources: Indices
-    targets: Indices
+    #: For each vertex, the number of arcs that leave it. The arcs are listed in that order.
+    degrees: list[int]
+    targets: list[int]
     #: The label of each arc, if an attribute was named.
-    arc_labels: list[Hashable] | None
+    arc_labels: list[Hashable]
     #: Whether some arc may have no reverse.
     directed: bool
-    #: The position of a graph that has parallel edges, if any has.
-    multigraph: int | None
 
     @property
-    def owners(self) -> Indices:
-        """For each vertex, the graph that it is in."""
-        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+    def arcs(self) -> Indices:
+        """Two rows: the source and the target of each arc."""
+        return np.array([np.arange(len(self.labels)).repeat(self.degrees), self.targets], np.intp)
 
 
 def read_graphs(X: Objects, kernel_name: str, node_label: Any, edge_label: Any = None) -> Graphs:
     """Read graphs, with the named attributes as labels. All that lack one share a label."""
-    sizes: list[int] = []
-    labels: list[Hashable] = []
-    degrees: list[int] = []
-    targets: list[int] = []
-    arc_labels: list[Hashable] = []
-    directed, multigraph = False, None
+    found, directed = Graphs([], [], [], [], [], False), False
     for row, graph in enumerate(single_column(X, kernel_name)):
-        first = len(labels)
         if is_graph(graph):
-            adjacency = dict(graph.adjacency())
-            number = {vertex: i for i, vertex in enumerate(adjacency, start=first)}
-            attributes = dict(graph.nodes(data=True))
-            labels += _labels([attributes[v] for v in adjacency], "node_label", node_label, row)
-            around: Any = adjacency.values()
-            edges = (e for a in adjacency.values() for e in a.values())
+            vertices, adjacency = dict(graph.nodes(data=True)), dict(graph.adjacency())
+            around = [adjacency[v] for v in vertices]
+            edges = (edge for a in around for edge in a.values())
             if graph.is_multigraph():
                 edges = (edge for parallel in edges for edge in parallel.values())
-                around = [[v for v, keys in a.items() for _ in keys] for a in around]
-                if sum(map(len, around)) > sum(map(len, adjacency.values())):
-                    multigraph = row
-            degrees += map(len, around)
-            targets += map(number.__getitem__, chain.from_iterable(around))
-            if edge_label is not None:
-                arc_labels += _labels(list(edges), "edge_label", edge_label, row)
-            directed |= graph.is_directed()
-        elif (matrix := _adjacency_matrix(graph)) is not None:
-            targets += (matrix.indices.astype(np.intp) + first).tolist()
-            labels += [None] * matrix.shape[0]
-            degrees += np.diff(matrix.indptr).tolist()
-            arc_labels += [None] * matrix.nnz
-            directed = True
+                around = [[v for v, parallel in a.items() for _ in parallel] for a in around]
         else:
-            hint = (
-                "A matrix must be square and hold only 0 and 1: edges have no weights, so pass "
-                "A != 0. Put a single graph in a list."
-            )
-            wanted = "networkx graphs or adjacency matrices"
-            raise wrong_kind(kernel_name, wanted, X, row, graph, hint)
-        sizes.append(len(labels) - first)
-    sources = np.repeat(np.arange(len(degrees)), np.array(degrees, np.intp))
-    named = None if edge_label is None else arc_labels
-    arcs = sources, np.array(targets, np.intp)
-    return Graphs(np.array(sizes), labels, *arcs, named, directed, multigraph)
+            around = _neighbours_in_matrix(graph, kernel_name, X, row)
+            vertices = {v: {} for v in range(len(around))}
+            edges = ({} for a in around for _ in a)
+        number = {vertex: i for i, vertex in enumerate(vertices, start=len(found.labels))}
+        found.sizes.append(len(vertices))
+        found.labels.extend(_labels(list(vertices.values()), "node_label", node_label, row))
+        found.degrees.extend(map(len, around))
+        found.targets.extend([number[v] for a in around for v in a])
+        if edge_label is not None:
+            found.arc_labels.extend(_labels(list(edges), "edge_label", edge_label, row))
+        directed |= not is_graph(graph) or graph.is_directed()
+    return found._replace(directed=directed)
 
 
-def _labels(attributes: list[dict[Any, Any]], option: str, name: Any, row: int) -> Iterator[Any]:
+def _labels(attributes: list[dict[Any, Any]], option: str, name: Any, row: int) -> list[Any]:
     """One attribute of a graph's vertices or edges, unless another seems to be the one meant."""
     if name is not None and attributes and not any(name in each for each in attributes):
         # Only the default can be meant for graphs without labels, which may still have positions.
         kinds = (str, int, np.integer) if (option, name) == ("node_label", "label") else object
-        others = [key for key, value in attributes[0].items() if isinstance(value, kinds)]
-        if others:
+        if others := [key for key, value in attributes[0].items() if isinstance(value, kinds)]:
             raise ValueError(
                 f"{place(row, 'Graph')} lacks the attribute {name!r}, but has {others}. Rename "
                 f"it, or pass {option}={others[0]!r}, or {option}=None to use no such labels."
             )
-    return (each.get(name) for each in attributes)
+    return [each.get(name) for each in attributes]
 
 
-def _adjacency_matrix(graph: Any) -> sparse.csr_array | None:
-    try:
+def _neighbours_in_matrix(graph: Any, kernel_name: str, X: Objects, row: int) -> list[list[int]]:
+    with suppress(TypeError, ValueError):
         matrix = sparse.csr_array(graph.copy() if sparse.issparse(graph) else np.float64(graph))
-    except (TypeError, ValueError):
-        return None
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    square = matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1]
-    return matrix if square and np.all(matrix.data == 1) else None
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        if matrix.shape == (matrix.shape[0],) * 2 and np.all(matrix.data == 1):
+            return matrix.tolil().rows.tolist()
+    hint = (
+        "A matrix must be square and hold only 0 and 1: edges have no weights, so pass A != 0. "
+        "Put a single graph in a list."
+    )
+    raise wrong_kind(kernel_name, "networkx graphs or adjacency matrices", X, row, graph, hint)

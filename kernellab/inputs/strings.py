@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,36 +14,18 @@ from kernellab.inputs.collections import single_column, wrong_kind
 _FIRST_TOKEN = sys.maxunicode + 1
 
 
-class Sequences(NamedTuple):
-    """Sequence i is ``symbols[ends[i] - lengths[i] : ends[i]]``."""
-
-    symbols: Indices
-    lengths: Indices
-
-    @property
-    def ends(self) -> Indices:
-        return np.cumsum(self.lengths)
-
-    @property
-    def owners(self) -> Indices:
-        """For each symbol, the sequence that it is in."""
-        return np.repeat(np.arange(len(self.lengths)), self.lengths)
-
-    @property
-    def room(self) -> Indices:
-        """For each symbol, the number of symbols from it to the end of its sequence."""
-        return np.repeat(self.ends, self.lengths) - np.arange(len(self.symbols))
-
-
-def read_sequences(
+def read_strings(
     X: Objects, number: Callable[[Iterable[Any]], Indices], kernel_name: str
-) -> Sequences:
-    """Read strings, in composed form (NFC), or lists of tokens. "ab" is the same as ["a", "b"]."""
+) -> tuple[Indices, Indices]:
+    """The symbols of all the strings or lists of tokens in turn, and the length of each.
+
+    Text is taken in composed form (NFC), and "ab" is the same as ["a", "b"].
+    """
     objects = single_column(X, kernel_name)
     if all(isinstance(x, str) for x in objects):
         texts = [composed(text) for text in objects]
         points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), dtype="<u4")
-        return Sequences(points.astype(np.intp), np.array([len(text) for text in texts]))
+        return points.astype(np.intp), np.array([len(text) for text in texts])
 
     lists = []
     for row, x in enumerate(objects):
@@ -56,7 +38,7 @@ def read_sequences(
     symbols = np.fromiter(letters, np.intp)
     others = np.flatnonzero(symbols < 0)
     symbols[others] = _FIRST_TOKEN + number(tokens[i] for i in others.tolist())
-    return Sequences(symbols, np.array([len(tokens) for tokens in lists]))
+    return symbols, np.array([len(tokens) for tokens in lists])
 
 
 def _is_token(token: object) -> bool:

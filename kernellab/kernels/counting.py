@@ -15,59 +15,56 @@ from kernellab.kernels.counts import Counts
 
 
 class Numbering:
-    """Numbers things from zero, in a series of named stages.
+    """Numbers things from zero, separately in each named stage.
 
     Made `like` an earlier numbering, it gives what that one saw the same number, and new things
     numbers beyond. The earlier one is not changed, so a fitted machine never is.
     """
 
     def __init__(self, like: "Numbering | None" = None) -> None:
-        self._like = like
-        self._keys: dict[Hashable, Indices] = {}
-        self._items: dict[Hashable, int] = {}
-        self._offsets: dict[Hashable, int] = {}
-        self._total = 0
+        self._own: dict[Hashable, Any] = {}
+        self._earlier: dict[Hashable, Any] = like._own if like else {}
+        self._starts: dict[Hashable, int] = like._starts if like else {}
+        self._total: int = like._total if like else 0
 
-    def of_items(self, items: Iterable[Hashable]) -> Indices:
+    def of_items(self, items: Iterable[Hashable], stage: Hashable = None) -> Indices:
         """A number for each of any hashable things."""
-        own = self._items
-        if self._like is None:
-            return np.array([own.setdefault(item, len(own)) for item in items], dtype=np.intp)
-        old = self._like._items
+        old, own = self._earlier.get(stage, {}), self._own.setdefault(stage, {})
         numbers = [old[x] if x in old else own.setdefault(x, len(old) + len(own)) for x in items]
         return np.array(numbers, dtype=np.intp)
 
     def of_pairs(self, stage: Hashable, left: Indices, right: Indices) -> Indices:
-        """A number for each pair of numbers below 2³¹. Longer tuples are pairs of pairs."""
+        """The same for pairs of numbers below 2³¹, much faster, but only once in a stage."""
         numbers, keys = pd.factorize(left << 31 | right, sort=True)
-        old = self._like._keys.get(stage, keys[:0]) if self._like else keys[:0]
-        self._keys[stage] = keys
+        self._own[stage], old = keys, self._earlier.get(stage, ())
         if len(old) == 0:
             return numbers
         places = np.searchsorted(old, keys)
-        is_new = old[np.minimum(places, len(old) - 1)] != keys
+        is_new = old.take(places, mode="clip") != keys
         places[is_new] = len(old) + np.arange(np.count_nonzero(is_new))
         return places[numbers]
 
-    def items(self) -> list[Any]:
-        """The items of a first numbering, in the order of their numbers."""
-        return list(self._items)
-
-    def pairs(self, stage: Hashable) -> list[tuple[int, int]]:
-        """The pairs of one stage of a first numbering, in the order of their numbers."""
-        keys = self._keys[stage].tolist() if stage in self._keys else []
-        return [divmod(key, 2**31) for key in keys]
-
     def end_to_end(self, stage: Hashable, numbers: Indices) -> Indices:
         """Shift the numbers of a stage past those of the stages shifted before it."""
-        size = len(self._keys[stage])
-        if self._like is None:
-            self._offsets[stage], self._total = self._total, self._total + size
-            return numbers + self._offsets[stage]
-        known = len(self._like._keys.get(stage, ()))
-        beyond, self._total = self._like._total + self._total, self._total + size
-        offset = self._like._offsets.get(stage, 0)
-        return numbers + np.where(numbers < known, offset, beyond - known)
+        known, start = len(self._earlier.get(stage, ())), self._total
+        self._total += len(self._own[stage])
+        shifts = np.where(numbers < known, self._starts.get(stage, 0), start - known)
+        self._starts = self._starts | {stage: start}
+        return numbers + shifts
+
+    def items(self, stage: Hashable = None) -> list[Any]:
+        """The items of a first numbering, in the order of their numbers."""
+        return list(self._own.get(stage, ()))
+
+    def pairs(self, stage: Hashable) -> list[tuple[int, int]]:
+        """The pairs of a first numbering, in the order of their numbers."""
+        return [divmod(int(key), 2**31) for key in self.items(stage)]
+
+
+def places(sizes: Any) -> tuple[Indices, Indices]:
+    """For the parts of all objects in turn, the object that has each, and its position there."""
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    return owners, np.arange(len(owners)) - (np.cumsum(sizes) - sizes)[owners]
 
 
 class Occurrences(NamedTuple):

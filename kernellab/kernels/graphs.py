@@ -3,63 +3,57 @@
 The objects are networkx graphs or adjacency matrices. Weights on the edges play no part.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from kernellab.arrays import Indices, Objects
 from kernellab.engine.limits import require_room, room
 from kernellab.engine.loops import compiled
+from kernellab.engine.threads import checkpoint
 from kernellab.errors import TooLargeError
 from kernellab.inputs.collections import place
 from kernellab.inputs.graphs import Graphs, read_graphs
 from kernellab.inputs.parameters import Interval
 from kernellab.inputs.strings import composed
-from kernellab.kernels.counting import CountingKernel, Numbering, Occurrences
+from kernellab.kernels.counting import CountingKernel, Numbering, Occurrences, places
 
-_PAIRS_BETWEEN_PAUSES = 10**7
+LARGEST_FOR_PATHS = 20_000
 # Numbering and sorting a kind of path takes about this many words of memory.
 _WORDS = 24
-LARGEST_FOR_PATHS = 20_000
 _LONGEST_NAME = 60
-# How a neighbour is joined to a vertex: by an edge or a pair of arcs, or by one arc.
+# The directions of a link: an edge, an arc out, an arc in.
 _WAYS = ("", "→", "←")
 
 
-def _numbered(labels: list[Hashable], numbering: Numbering) -> Indices:
+def _numbered(labels: list[Hashable], numbering: Numbering, stage: Hashable) -> Indices:
     try:
-        spelling = {x: None if x != x else composed(x) for x in dict.fromkeys(labels)}
+        spelling = {x: None if x != x else composed(x) for x in set(labels)}
     except (TypeError, ValueError):
         raise TypeError("A label must be a name or a number, not a list or an array.") from None
-    return numbering.of_items(map(spelling.__getitem__, labels))
+    return numbering.of_items(map(spelling.__getitem__, labels), stage)
 
 
-def _links(graphs: Graphs, numbering: Numbering) -> tuple[Indices, Indices, Indices]:
-    """For each vertex in turn its neighbours, and a code for each link's label and direction."""
-    sources, targets = graphs.sources, graphs.targets
-    kinds = np.zeros(len(sources), np.intp)
-    if graphs.arc_labels is not None:
-        numbers = _numbered(graphs.arc_labels, numbering)
-        is_labelled = np.array([label is not None for label in graphs.arc_labels], bool)
-        kinds = len(_WAYS) * (numbers + 1) * is_labelled
+def _links(graphs: Graphs, numbering: Numbering) -> Indices:
+    """Four rows: a vertex, its neighbour, and the label and the direction of their link."""
+    labels = _numbered(graphs.arc_labels or [None], numbering, "edges")
+    arcs = np.array(np.broadcast_arrays(*graphs.arcs, labels))
     if not graphs.directed:
-        return sources, targets, kinds
-    # Arcs that have a reverse with the same label pair up into edges. The others are seen from
-    # both ends, so that a vertex knows what points at it.
-    arcs = np.column_stack([sources, targets, kinds])
-    links, which = np.unique(np.vstack([arcs, arcs[:, [1, 0, 2]]]), axis=0, return_inverse=True)
-    out, into = (np.bincount(half, minlength=len(links)) for half in np.split(which, 2))
-    both = np.minimum(out, into)
-    link, way = np.divmod(np.arange(3 * len(links)), 3)
-    times = np.column_stack([both, out - both, into - both]).ravel()
-    sources, targets, kinds = links[link.repeat(times)].T
-    return sources, targets, kinds + way.repeat(times)
+        return np.vstack([arcs, np.zeros_like(arcs[0])])
+    # Opposite arcs with one label make an edge. Any other arc is seen from both its ends.
+    out = Counter(zip(*arcs.tolist(), strict=True))
+    into = Counter((v, u, label) for u, v, label in out.elements())
+    ways = enumerate([out & into, out - into, into - out])
+    links = [(*arc, way) for way, some in ways for arc in some.elements()]
+    return np.array(links, np.intp).reshape(-1, 4).T
 
 
 def _label_names(numbering: Numbering) -> list[str]:
-    return ["•" if label is None else str(label) for label in numbering.items()]
+    return ["•" if label is None else str(label) for label in numbering.items(0)]
 
 
 @dataclass(eq=False, repr=False)
@@ -95,47 +89,36 @@ class WeisfeilerLehman(CountingKernel):
 
     def _rounds(self, graphs: Graphs, numbering: Numbering) -> Iterator[Indices]:
         """The label of every vertex before the first round, and after each."""
-        labels = _numbered(graphs.labels, numbering)
-        sources, neighbours, kinds = _links(graphs, numbering)
-        degrees = np.bincount(sources, minlength=len(labels))
-        firsts, marked = np.cumsum(degrees) - degrees, np.flatnonzero(kinds)
-        yield (labels := numbering.of_pairs(0, labels, labels))
+        yield (labels := _numbered(graphs.labels, numbering, 0))
+        vertices, neighbours, *marks = _links(graphs, numbering)
+        kinds = numbering.of_pairs("kinds of link", *marks)
+        ends = np.bincount(vertices, minlength=len(labels)).cumsum().tolist()
         for depth in range(1, int(self.depth) + 1):
-            # An even number is a neighbour's label, and an odd one that label with a kind of link.
-            seen = 2 * labels[neighbours]
-            seen[marked] = 2 * numbering.of_pairs((depth, "links"), seen[marked], kinds[marked]) + 1
-            around = np.sort(sources << 31 | seen) & (2**31 - 1)
-            # Take in the sorted neighbours one at a time, among the vertices that have any more.
-            labels, vertices = labels.copy(), np.flatnonzero(degrees)
-            for taken in range(degrees.max(initial=0)):
-                neighbour = around[firsts[vertices] + taken]
-                labels[vertices] = numbering.of_pairs((depth, taken), labels[vertices], neighbour)
-                vertices = vertices[degrees[vertices] > taken + 1]
-            yield (labels := numbering.of_pairs(depth, degrees, labels))
+            seen = numbering.of_pairs((depth, "neighbours"), kinds, labels[neighbours])
+            around = seen[np.lexsort((seen, vertices))].tolist()
+            # A new label is the degree, the vertex's own label and its neighbours' sorted labels.
+            spans = zip(labels.tolist(), [0, *ends], ends, strict=False)
+            new = [(end - start, own, *around[start:end]) for own, start, end in spans]
+            distinct = sorted(set(new))
+            number = dict(zip(distinct, numbering.of_items(distinct, depth).tolist(), strict=True))
+            yield (labels := np.fromiter(map(number.__getitem__, new), np.intp))
 
     def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
         graphs = self._read(X)
         rounds = enumerate(self._rounds(graphs, numbering))
         features = [numbering.end_to_end(depth, labels) for depth, labels in rounds]
-        owners = np.tile(graphs.owners, len(features))
+        owners = np.tile(places(graphs.sizes)[0], len(features))
         return Occurrences(len(graphs.sizes), owners, np.concatenate(features))
 
     def _names_by_round(self, numbering: Numbering) -> list[list[str]]:
-        items = _label_names(numbering)
-        rounds = [[items[label] for label, _ in numbering.pairs(0)]]
+        rounds = [_label_names(numbering)]
+        edges = ["" if label is None else f"[{label}]" for label in numbering.items("edges")]
+        marks = [_WAYS[way] + edges[label] for label, way in numbering.pairs("kinds of link")]
         for depth in range(1, int(self.depth) + 1):
-            labels, earlier, names = numbering.pairs(depth), rounds[-1], []
-            steps = [numbering.pairs((depth, i)) for i in range(max(labels, default=(0, 0))[0])]
-            links = [
-                f"{_WAYS[kind % 3]}{f'[{items[kind // 3 - 1]}]' * (kind > 2)}{earlier[seen // 2]}"
-                for seen, kind in numbering.pairs((depth, "links"))
-            ]
-            for number, (degree, label) in enumerate(labels):
-                around = []
-                for step in reversed(steps[:degree]):
-                    label, neighbour = step[label]
-                    around.append((links if neighbour % 2 else earlier)[neighbour // 2])
-                name = f"{earlier[label]}({' '.join(sorted(around))})"
+            earlier, names = rounds[-1], []
+            seen = [marks[kind] + earlier[i] for kind, i in numbering.pairs((depth, "neighbours"))]
+            for number, (_, own, *around) in enumerate(numbering.items(depth)):
+                name = f"{earlier[own]}({' '.join(sorted(seen[i] for i in around))})"
                 is_short = len(name) <= _LONGEST_NAME
                 names.append(name if is_short else f"{name[:_LONGEST_NAME]}…#{number}")
             rounds.append(names)
@@ -181,20 +164,29 @@ class ShortestPath(CountingKernel):
 
     def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
         graphs = read_graphs(X, "ShortestPath", self.node_label)
-        sizes = graphs.sizes
+        sizes = np.array(graphs.sizes)
         if sizes.max() > LARGEST_FOR_PATHS:
             raise TooLargeError(
                 f"{place(sizes.argmax(), 'Graph')} has {sizes.max():,} vertices, and ShortestPath "
                 f"takes at most {LARGEST_FOR_PATHS:,}. WeisfeilerLehman has no limit."
             )
-        if graphs.multigraph is not None:
+        labels, owners = _numbered(graphs.labels, numbering, 0), places(sizes)[0]
+        arcs = sparse.csr_array((np.ones(len(graphs.targets)), graphs.arcs), (len(labels),) * 2)
+        if len(parallel := owners[(arcs > 1).nonzero()[0]]):
             raise ValueError(
-                f"{place(graphs.multigraph, 'Graph')} has parallel edges, which change no shortest "
+                f"{place(parallel[0], 'Graph')} has parallel edges, which change no shortest "
                 "path. Use WeisfeilerLehman, which counts them, or merge them with nx.Graph(graph)."
             )
-        found = _count_paths(graphs, _numbered(graphs.labels, numbering))
-        owners, source, target, length, times = found.T
+        found, total, most = [], 0, room() / _WORDS
+        for start, size in zip(np.cumsum(sizes) - sizes, sizes, strict=True):
+            checkpoint()
+            found.append(_paths(start, size, labels, arcs.indptr, arcs.indices, most - total))
+            total += len(found[-1])
+            hint = "Use fewer different labels, or WeisfeilerLehman."
+            require_room(total, _WORDS, "Listing the kinds of path in these graphs", hint)
+        source, target, length, times = np.concatenate(found).T
         paths = numbering.of_pairs("path", numbering.of_pairs("ends", source, target), length)
+        owners = places([len(kinds) for kinds in found])[0]
         return Occurrences(len(sizes), owners, paths, times.astype(np.float64))
 
     def names(self, numbering: Numbering) -> list[Hashable]:
@@ -206,39 +198,25 @@ class ShortestPath(CountingKernel):
         return rf"\sum_{{\text{{paths }} p}} \#_p({a}) \, \#_p({b})"
 
 
-def _count_paths(graphs: Graphs, labels: Indices) -> Indices:
-    """Rows of (graph, source label, target label, length, times)."""
-    firsts = np.searchsorted(graphs.sources, np.arange(len(labels) + 1))
-    edges, found, total = np.append(0, np.cumsum(graphs.sizes)), [], 0
-    pauses = np.flatnonzero(np.diff(np.cumsum(graphs.sizes**2) // _PAIRS_BETWEEN_PAUSES)) + 1
-    for batch in np.split(np.arange(len(graphs.sizes)), pauses):
-        found.append(_search(batch, edges, labels, firsts, graphs.targets, room() / _WORDS - total))
-        total += len(found[-1])
-        hint = "Use fewer different labels, or WeisfeilerLehman."
-        require_room(total, _WORDS, "Listing the kinds of path in these graphs", hint)
-    return np.concatenate(found)
-
-
 @compiled()
-def _search(
-    batch: Indices, edges: Indices, labels: Indices, firsts: Indices, targets: Indices, most: float
-) -> Indices:
-    """Search breadth first from each vertex of a batch of graphs. Stops after `most` rows."""
-    times = {(0, 0, 0, 0): 0}
+def _paths(start: int, n: int, labels: Indices, firsts: Any, targets: Any, most: float) -> Indices:
+    """Search breadth first from each of the n vertices of a graph, and count the paths.
+
+    A row is (source label, target label, length, times). The search stops after `most` rows.
+    """
+    times = {(0, 0, 0): 0}
     times.clear()  # numba has now seen its type
-    distance, queue = np.empty(len(labels), np.intp), np.empty(len(labels), np.intp)
-    for graph in batch:
-        for source in range(edges[graph], edges[graph + 1]):
-            distance[edges[graph] : edges[graph + 1]] = -1
-            queue[0], distance[source], visited, reached = source, 0, 0, 1
-            while visited < reached and len(times) <= most:
-                vertex, visited = queue[visited], visited + 1
-                for other in targets[firsts[vertex] : firsts[vertex + 1]]:
-                    if distance[other] < 0:
-                        distance[other], queue[reached] = distance[vertex] + 1, other
-                        path = graph, labels[source], labels[other], distance[other]
-                        times[path], reached = times.get(path, 0) + 1, reached + 1
-    rows = np.empty((len(times), 5), np.intp)
+    for source in range(start, start + n):
+        queue, distance = [source], np.full(n, -1)
+        distance[source - start] = 0
+        for vertex in queue:
+            for other in targets[firsts[vertex] : firsts[vertex + 1]]:
+                if distance[other - start] < 0 and len(times) <= most:
+                    queue.append(other)
+                    distance[other - start] = length = distance[vertex - start] + 1
+                    path = labels[source], labels[other], length
+                    times[path] = times.get(path, 0) + 1
+    rows = np.empty((len(times), 4), np.intp)
     for row, (path, count) in enumerate(times.items()):
         rows[row] = (*path, count)
     return rows

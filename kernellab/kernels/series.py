@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
 from kernellab.arrays import Floats, Indices, Objects
-from kernellab.engine.embedding import ROUNDING, Embedding, field
-from kernellab.engine.loops import compiled, half_to
-from kernellab.engine.threads import parallel_map
+from kernellab.engine.embedding import ROUNDING, Embedding
+from kernellab.engine.loops import LOG2_E, compiled, half_to
 from kernellab.inputs.collections import (
     OnePerObject,
     is_one_object,
@@ -26,17 +24,11 @@ from kernellab.inputs.vectors import as_vectors
 from kernellab.kernels.algebra import Kernel
 from kernellab.kernels.base import Values
 from kernellab.kernels.radial import RBF
+from kernellab.kernels.sequences import LONGEST, Sequences, Side
 
-LONGEST = 20_000
-_CELLS_FOR_A_TASK = 4e6
-# An anti-diagonal is filled up to a multiple of this, so that no cell is left for a scalar loop.
-_LANES = 8
-# The exponent of a cell that no alignment reaches.
-_NOTHING = -1e300
-# A whole number added to 2⁵² stands in the lowest bits of the sum.
-_SHIFT = 2.0**52
-#: All frames, and the start and the length of each series.
-_Series = tuple[Any, ...]
+# A sum over alignments is held as mantissa · base^exponent, with a mantissa from 1 to the base.
+_BITS = 512
+_BASE = 2.0**_BITS
 
 
 @dataclass(eq=False, repr=False)
@@ -69,36 +61,37 @@ class GlobalAlignment(Kernel):
     value_range = (0.0, 1.0)
 
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
-        earlier = like.shared if like else None
-        return Alignments(self, *read_series(X, "GlobalAlignment", LONGEST, earlier))
+        frames, lengths, layout = _read_series(X, like.shared if like else None)
+        return _Alignments(self, frames, lengths, layout, cell_cost=4 + frames.shape[1] / 8)
+
+    def _compare(self, a: Side, b: Side) -> Floats:
+        return _log_sums(a, b, math.sqrt(LOG2_E / 2) / self.sigma)
 
     def starting_values(self, X: Objects) -> Values:
-        frames, lengths, _ = read_series(X, "GlobalAlignment", LONGEST)
+        frames, lengths, _ = _read_series(X)
         return {"sigma": RBF.from_data(frames).sigma * (2 * lengths.mean()) ** 0.5}
 
     def formula(self, a: str = "a", b: str = "b") -> str:
         return rf"\mathrm{{GA}}_{{\sigma = {self.sigma:g}}}({a}, {b})"
 
 
-def read_series(
-    X: Objects, kernel_name: str, longest: int, like: Layout | None = None
-) -> tuple[Floats, Indices, Layout | None]:
+def _read_series(X: Objects, like: Layout | None = None) -> tuple[Floats, Indices, Layout | None]:
     """The frames of all the series in turn, the length of each series, and their channels."""
     if is_table(X) and X.shape[1] > 1:
         X = X.to_numpy(na_value=np.nan)
     padded = isinstance(X, np.ndarray) and X.ndim > 1 and X.dtype.kind == "f"
-    every = single_column(X, kernel_name)
+    every = single_column(X, "GlobalAlignment")
     for row, series in enumerate(every):
         if is_one_object(series) or not hasattr(series, "__len__"):
             hint = "Give a list with one list, array or DataFrame of frames for each series."
-            raise wrong_kind(kernel_name, "series", X, row, series, hint)
+            raise wrong_kind("GlobalAlignment", "series", X, row, series, hint)
         series = _without_padding(series) if padded else series
-        if not 0 < len(series) <= longest:
+        if not 0 < len(series) <= LONGEST:
             fault = "is empty. Drop it"
             if len(series):
-                fault = f"has {len(series):,} frames, and the limit is {longest:,}. Resample it"
+                fault = f"has {len(series):,} frames, and the limit is {LONGEST:,}. Resample it"
             raise ValueError(f"{place(row, 'Series')} {fault}.")
-        every[row], like = _frames(series, row, kernel_name, like)
+        every[row], like = _frames(series, row, like)
     return np.concatenate(every), np.array([len(frames) for frames in every]), like
 
 
@@ -107,7 +100,7 @@ def _without_padding(series: Floats) -> Floats:
     return series[: filled.max(initial=-1) + 1]
 
 
-def _frames(series: Any, row: int, kernel_name: str, like: Layout | None) -> tuple[Floats, Layout]:
+def _frames(series: Any, row: int, like: Layout | None) -> tuple[Floats, Layout]:
     """One series as a matrix with a row for each frame, and the channels that all must have."""
     if not hasattr(series, "shape"):
         series = OnePerObject(series)
@@ -118,7 +111,7 @@ def _frames(series: Any, row: int, kernel_name: str, like: Layout | None) -> tup
     try:
         owners = np.full(len(series), row)
         with taken_from(owners, "series", positions), taken_from(positions, "frame"):
-            frames, layout = as_vectors(series, kernel_name, by_name)
+            frames, layout = as_vectors(series, "GlobalAlignment", by_name)
     except (TypeError, ValueError) as error:
         where = place(row, "series")
         raise error if where in str(error) else type(error)(f"In {where}: {error}") from None
@@ -130,23 +123,12 @@ def _frames(series: Any, row: int, kernel_name: str, like: Layout | None) -> tup
     return frames, by_name or (like if like and not layout.names else layout)
 
 
-class Alignments(Embedding):
-    """Series i is `lengths[i]` of the `frames`, from `starts[i]` on."""
-
-    starts, lengths, log_norms = field(0), field(1), field(2)
-
-    def __init__(self, kernel: Any, frames: Floats, lengths: Indices, layouts: Any) -> None:
-        cost = float(300 + lengths.mean() ** 2 * (1 + frames.shape[1] / 8))
-        self.frames, starts = frames, np.cumsum(lengths) - lengths
-        super().__init__(kernel, starts, lengths, shared=layouts, cost=cost)
-        self.fields = starts, lengths, self._log_sums(self) / 2
+class _Alignments(Sequences):
+    """The dynamic programme gives log S(a, b), which is normalised here."""
 
     def log_block(self, other: Self) -> Floats:
-        logs = np.zeros((len(self), len(other)))
-        i, j = np.triu_indices(len(self), 1) if self is other else np.nonzero(logs == 0)
-        a, b = self[i], other[j]
-        logs[i, j] = np.minimum(a._log_sums(b) - (a.log_norms + b.log_norms), 0.0)
-        return logs + logs.T if self is other else logs
+        log_norms = (self.own_values[:, None] + other.own_values) / 2
+        return np.minimum(super().block(other) - log_norms, 0.0)
 
     def block(self, other: Self) -> Floats:
         return np.exp(self.log_block(other))
@@ -158,94 +140,59 @@ class Alignments(Embedding):
         return np.sqrt(2 * ROUNDING * self.lengths)
 
     def _signature(self, witnesses: Self) -> Floats:
-        series = (self.frames[s : s + n] for s, n in zip(self.starts, self.lengths, strict=True))
+        series = (self.items[s : s + n] for s, n in zip(self.starts, self.lengths, strict=True))
         return np.array([[np.cos(np.arange(each.size)) @ each.ravel()] for each in series])
-
-    def _log_sums(self, other: Self) -> Floats:
-        """The logarithm of the sum over the alignments of selfᵢ with otherᵢ, for each i."""
-        a, b = ((side.frames, side.starts, side.lengths) for side in (self, other))
-        scale = math.sqrt(math.log2(math.e) / 2) / self.kernel.sigma
-        cells = np.cumsum(self.lengths * other.lengths * (1 + self.frames.shape[1] / 8))
-        ends = np.flatnonzero(np.diff(cells // _CELLS_FOR_A_TASK)) + 1
-        logs, tasks = np.empty(len(self)), np.split(np.arange(len(self)), ends)
-        parallel_map(lambda pairs: _align_pairs(a, b, pairs, scale, logs), tasks, "alignments")
-        return logs
 
 
 @compiled()
-def _align_pairs(left: _Series, right: _Series, pairs: Indices, scale: float, logs: Floats) -> None:
-    for pair in pairs:
-        a = left[0][left[1][pair] : left[1][pair] + left[2][pair]]
-        b = right[0][right[1][pair] : right[1][pair] + right[2][pair]]
-        logs[pair] = _log_sum(a, b, scale)
-
-
-@njit(inline="always")
-def _power_of_two(n: float) -> float:
-    """2ⁿ for a whole n ≤ 0, but no less than 2⁻⁵⁰⁰, which adds nothing to a number near 1."""
-    n = -500.0 if n < -500.0 else n
-    return np.int64(np.float64(n + (_SHIFT + 1023)).view(np.int64) << 52).view(np.float64)
+def _log_sums(left: Side, right: Side, scale: float) -> Floats:
+    (a, starts_a, n), (b, starts_b, m) = left, right
+    logs = np.empty(len(n))
+    for i in range(len(n)):
+        logs[i] = _log_sum(a[starts_a[i] :][: n[i]], b[starts_b[i] :][: m[i]].T.copy(), scale)
+    return logs
 
 
 @compiled("contract")
 def _log_sum(a: Floats, b: Floats, scale: float) -> float:
     """log M[n, m], where M[i, j] = κ(aᵢ, bⱼ) (M[i−1, j] + M[i, j−1] + M[i−1, j−1]).
 
-    The sum passes 1e308 at about 400 frames, so each cell is a mantissa in [1, 2) with an exponent
-    of its own. That is as safe as logarithms, and many times faster. The cells of an anti-diagonal
-    do not depend on each other, so they are computed together in vector instructions.
-
-    Position i + 1 of an anti-diagonal holds its cell in row i. Three take turns in one table.
+    The frames are the rows of a and the columns of b. The sum passes 1e308 at about 400 frames,
+    so each cell has an exponent of its own. That is as safe as logarithms, and many times faster.
     """
-    (n, channels), m = a.shape, len(b)
-    depth = 1 if channels == 1 else (channels + 3) // 4 * 4
-    down, back = np.zeros((depth, n + _LANES)), np.zeros((depth, m + _LANES))
-    # A power of two as the unit keeps the squares in range, and changes no digit.
-    unit = 2.0 ** math.floor(math.log2(scale))
-    factor = (scale / unit) ** 2
-    for c in range(channels):
-        for i in range(n):
-            down[c, i] = a[i, c] * unit
+    channels, m = b.shape
+    mantissas, exponents = np.ones(m), np.full(m, -np.inf)
+    squares, kappas, drops = np.empty(m), np.empty(m), np.empty(m)
+    for i in range(len(a)):
+        squares[:] = 0.0
+        for c in range(channels):
+            x = a[i, c]
+            for j in range(m):
+                squares[j] += ((x - b[c, j]) * scale) ** 2
+        for j in range(m):  # g = 2^−square, and κ = g / (2 − g) = kappas[j] / base^drops[j]
+            square = min(squares[j], 1e290)
+            drops[j] = np.floor(square / _BITS)
+            g = half_to(square - _BITS * drops[j])
+            kappas[j] = g / (2.0 - g if drops[j] == 0 else 2.0)
+        # Outside the table M is 0, but for the empty alignment just before the first cell.
+        left, diagonal = (1.0, -np.inf), (1.0, -np.inf if i else 0.0)
         for j in range(m):
-            back[c, m - 1 - j] = b[j, c] * unit
-    mantissas, exponents = np.ones((3, n + _LANES + 1)), np.full((3, n + _LANES + 1), _NOTHING)
-    squares = np.empty(n + _LANES)
-    exponents[0, 0] = 0.0  # the empty alignment, before both series start
-    # Unsigned positions spare numba its test for negative ones, which would stop the vectors.
-    one, older, last, new = np.uint64(1), 0, 1, 2
-    for diagonal in range(n + m - 1):
-        low = max(0, diagonal - m + 1)
-        width = np.uint64((min(diagonal, n - 1) - low + _LANES) // _LANES * _LANES)
-        row, column = np.uint64(low), np.uint64(m - 1 - diagonal + low)
-        for t in range(width):
-            squares[t] = (down[0, row + t] - back[0, column + t]) ** 2 if depth == 1 else 0.0
-        for c in range(0, depth - 1, 4):
-            for t in range(width):
-                p, q = row + t, column + t
-                some = (down[c, p] - back[c, q]) ** 2 + (down[c + 1, p] - back[c + 1, q]) ** 2
-                some += (down[c + 2, p] - back[c + 2, q]) ** 2
-                squares[t] += some + (down[c + 3, p] - back[c + 3, q]) ** 2
-        m_older, m_last, m_new = mantissas[older], mantissas[last], mantissas[new]
-        e_older, e_last, e_new = exponents[older], exponents[last], exponents[new]
-        for t in range(width):
-            # The Gaussian is g = 2^−square = fraction · 2^whole, and κ = g / (2 − g).
-            square = 1e290 if squares[t] > 1e290 else squares[t] * factor
-            whole = np.rint(-square)
-            fraction = 2 * half_to(square + whole + 1)
-            kappa = fraction / (2.0 - fraction * _power_of_two(whole))
+            above = mantissas[j], exponents[j]
+            mantissa, exponent = _plus(_plus(above, left), diagonal)
+            mantissa, exponent = mantissa * kappas[j], exponent - drops[j]
+            if mantissa >= _BASE:
+                mantissa, exponent = mantissa / _BASE, exponent + 1
+            while mantissa < 1:
+                mantissa, exponent = mantissa * _BASE, exponent - 1
+            left, diagonal = (mantissa, exponent), above
+            mantissas[j], exponents[j] = left
+    return math.log(mantissas[-1]) + exponents[-1] * math.log(_BASE)
 
-            above, beside = row + t, row + t + one
-            top = e_last[above] if e_last[above] > e_last[beside] else e_last[beside]
-            top = e_older[above] if e_older[above] > top else top
-            total = kappa * (
-                m_last[above] * _power_of_two(e_last[above] - top)
-                + m_last[beside] * _power_of_two(e_last[beside] - top)
-                + m_older[above] * _power_of_two(e_older[above] - top)
-            )
-            bits = np.float64(total).view(np.int64)
-            carry = np.int64((bits >> 52) | (1075 << 52)).view(np.float64) - (_SHIFT + 1023)
-            m_new[beside] = np.int64(bits & (2**52 - 1) | (1023 << 52)).view(np.float64)
-            e_new[beside] = top + whole + carry
-        exponents[0, 0] = _NOTHING
-        older, last, new = last, new, older
-    return math.log(mantissas[last, n]) + exponents[last, n] * math.log(2)
+
+@compiled()
+def _plus(x: tuple[float, float], y: tuple[float, float]) -> tuple[float, float]:
+    """The sum of two numbers, each a mantissa and an exponent."""
+    if x[1] == y[1]:
+        return x[0] + y[0], x[1]
+    large, small = (x, y) if x[1] > y[1] else (y, x)
+    return large[0] + (small[0] / _BASE if large[1] - small[1] == 1 else 0.0), large[1]

@@ -1,10 +1,9 @@
 """Kernels on sets."""
 
 from collections.abc import Mapping, Set
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ import pandas as pd
 from kernellab.arrays import Floats, Indices, Objects
 from kernellab.engine import tiles
 from kernellab.engine.embedding import Embedding, field
-from kernellab.engine.loops import compiled
 from kernellab.inputs.collections import (
     OnePerObject,
     is_table,
@@ -25,42 +23,28 @@ from kernellab.inputs.columns import Layout, matched
 from kernellab.inputs.strings import composed
 from kernellab.kernels.algebra import Kernel
 from kernellab.kernels.base import Task
-from kernellab.kernels.counting import CountingKernel, Numbering, Occurrences
+from kernellab.kernels.counting import Numbering, Occurrences, places
+from kernellab.kernels.counts import Counts
 from kernellab.kernels.functions import as_kernel
 
 
-class Members(NamedTuple):
-    """The members of all the objects in turn, and the number that each object has."""
-
-    joined: Objects
-    sizes: Indices
-    #: The columns of the objects that are tables.
-    layout: Layout | None
-
-    def placed(self) -> AbstractContextManager[None]:
-        """Make an error name a member by its set, and its position there."""
-        owners = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        positions = np.arange(len(owners)) - (np.cumsum(self.sizes) - self.sizes)[owners]
-        return taken_from(owners, "set", positions)
-
-
-def read_members(X: Objects, kernel_name: str, like: Layout | None = None) -> Members:
-    """Read lists, Python sets, or arrays or DataFrames with a row for each member."""
+def _read_sets(X: Objects, like: Layout | None = None) -> tuple[Objects, Indices, Layout | None]:
+    """The members of all the sets in turn, the size of each set, and the columns of any tables."""
     if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf":
         raise TypeError(
-            f"{kernel_name} compares sets, and a 2-D array is a single set of vectors. Put it "
+            "MeanEmbedding compares sets, and a 2-D array is a single set of vectors. Put it "
             "in a list: [X]. If each row is a set of numbers, pass list(X)."
         )
-    sets = single_column(X, kernel_name)
+    sets = single_column(X, "MeanEmbedding")
     for row, members in enumerate(sets):
         if isinstance(members, str | Mapping) or not hasattr(members, "__len__"):
             hint = "Give a list with one list, set or 2-D array for each object."
-            raise wrong_kind(kernel_name, "sets", X, row, members, hint)
+            raise wrong_kind("MeanEmbedding", "sets", X, row, members, hint)
         if len(members) == 0:
             raise ValueError(f"{place(row, 'Set')} is empty. Drop it, or give it a member.")
         if is_table(members):
-            sets[row], like = matched(members, like, kernel_name)
-    return Members(_joined(sets), np.array([len(members) for members in sets]), like)
+            sets[row], like = matched(members, like, "MeanEmbedding")
+    return _joined(sets), np.array([len(members) for members in sets]), like
 
 
 def _joined(sets: list[Any]) -> Objects:
@@ -70,20 +54,6 @@ def _joined(sets: list[Any]) -> Objects:
     if are_matrices and len({s.shape[1] for s in sets}) == 1:
         return np.concatenate(sets)
     return OnePerObject(chain.from_iterable(s.to_numpy() if is_table(s) else s for s in sets))
-
-
-class _Intersection(CountingKernel):
-    """|a ∩ b|."""
-
-    def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
-        sets = single_column(X, "Jaccard")
-        for row, members in enumerate(sets):
-            if not isinstance(members, Set):
-                hint = "Jaccard().on(set) makes a set of each object first."
-                raise wrong_kind("Jaccard", "Python sets", X, row, members, hint)
-            sets[row] = set(map(composed, members))
-        owners = np.repeat(np.arange(len(sets)), [len(members) for members in sets])
-        return Occurrences(len(sets), owners, numbering.of_items(chain.from_iterable(sets)))
 
 
 @dataclass(eq=False, repr=False)
@@ -100,8 +70,17 @@ class Jaccard(Kernel):
     value_range = (0.0, 1.0)
 
     def prepare(self, X: Objects, like: Any = None) -> Embedding:
-        members = _Intersection().prepare(X, like and like.fields[0])
-        return Embedding(self, members, cost=2 + members.cost)
+        sets = single_column(X, "Jaccard")
+        for row, members in enumerate(sets):
+            if not isinstance(members, Set):
+                hint = "Jaccard().on(set) makes a set of each object first."
+                raise wrong_kind("Jaccard", "Python sets", X, row, members, hint)
+            sets[row] = set(map(composed, members))
+        numbering = Numbering(like and like.shared)
+        owners, _ = places([len(members) for members in sets])
+        found = Occurrences(len(sets), owners, numbering.of_items(chain.from_iterable(sets)))
+        in_both = Counts(self, found.matrix(), None, like and like.fields[0])
+        return Embedding(self, in_both, shared=numbering, cost=2 + in_both.cost)
 
     def block(self, A: Embedding, B: Embedding) -> Floats:
         (a,), (b,) = A.fields, B.fields
@@ -149,19 +128,21 @@ class MeanEmbedding(Kernel):
 
     def prepare(self, X: Objects, like: Any = None) -> Embedding:
         earlier, layout = (like.all_members, like.shared) if like else (None, None)
-        sets = read_members(X, "MeanEmbedding", layout)
-        with sets.placed():
-            return Means(self, self.base.prepare(sets.joined, earlier), sets.sizes, sets.layout)
+        members, sizes, layout = _read_sets(X, layout)
+        owners, positions = places(sizes)
+        with taken_from(owners, "set", positions):
+            return Means(self, self.base.prepare(members, earlier), sizes, layout)
 
     def _with_parts_fitted(self, X: Objects, task: Task) -> Self:
         if not self._has_recipe():
             return self
-        sets = read_members(X, "MeanEmbedding")
-        with sets.placed():
-            return self._build({"base": self.base.fitted_for(task._replace(y=None), sets.joined)})
+        members, sizes, _ = _read_sets(X)
+        owners, positions = places(sizes)
+        with taken_from(owners, "set", positions):
+            return self._build({"base": self.base.fitted_for(task._replace(y=None), members)})
 
     def _seen_by_parts(self, X: Objects) -> Objects:
-        return read_members(X, "MeanEmbedding").joined
+        return _read_sets(X)[0]
 
     def formula(self, a: str = "a", b: str = "b") -> str:
         pairs = rf"\sum_{{x \in {a}}} \sum_{{z \in {b}}}"
@@ -181,20 +162,26 @@ class Means(Embedding):
 
     def members(self) -> tuple[Embedding, Indices]:
         """The members of these sets, and for each the set that it is in."""
-        owners = np.repeat(np.arange(len(self)), self.sizes)
-        rows = np.arange(len(owners)) + (self.starts - np.cumsum(self.sizes) + self.sizes)[owners]
-        return self.all_members[rows], owners
+        owners, positions = places(self.sizes)
+        return self.all_members[self.starts[owners] + positions], owners
 
     def _mean(self, of_members: Floats) -> Floats:
         sums = np.add.reduceat(of_members, np.cumsum(self.sizes) - self.sizes)
         return (sums.T / self.sizes).T
 
+    def _totals(self, other: Self, method: str, add: np.ufunc) -> Floats:
+        """For each pair of sets, the total of `method`'s values over all pairs of their members."""
+        (a, owners_a), (b, owners_b) = self.members(), other.members()
+        totals = np.full((len(self), len(other)), add.identity, dtype=float)
+        for (rows, columns), block in tiles.blocks(a, b, method):
+            sets_a, firsts_a = np.unique(owners_a[rows], return_index=True)
+            sets_b, firsts_b = np.unique(owners_b[columns], return_index=True)
+            part = totals[sets_a[0] : sets_a[-1] + 1, sets_b[0] : sets_b[-1] + 1]
+            add(part, add.reduceat(add.reduceat(block, firsts_b, axis=1), firsts_a), out=part)
+        return totals
+
     def block(self, other: Self) -> Floats:
-        (a, set_a), (b, set_b) = self.members(), other.members()
-        sums = np.zeros((len(self), len(other)))
-        for (rows, columns), block in tiles.blocks(a, b):
-            _add_by_owner(block, set_a[rows], set_b[columns], sums)
-        return sums / self.sizes[:, None] / other.sizes
+        return self._totals(other, "block", np.add) / np.outer(self.sizes, other.sizes)
 
     def diagonal(self) -> Floats:
         sets = (self.all_members[start : start + n] for start, n in zip(*self.fields, strict=True))
@@ -217,25 +204,9 @@ class Means(Embedding):
         return None if features is None else self._mean(features)
 
     def log_block(self, other: Self) -> Floats:
-        (a, _), (b, _) = self.members(), other.members()
-        rows, columns = (np.cumsum(sets.sizes) - sets.sizes for sets in (self, other))
-        by_set = np.logaddexp.reduceat(np.logaddexp.reduceat(a.log_block(b), rows), columns, axis=1)
-        return by_set - np.log(np.outer(self.sizes, other.sizes))
+        log_sums = self._totals(other, "log_block", np.logaddexp)
+        return log_sums - np.log(np.outer(self.sizes, other.sizes))
 
     def _signature(self, witnesses: Self) -> Floats:
         of_members = self.members()[0]._signature(witnesses.all_members[witnesses.starts])
         return np.hstack([self.block(witnesses), self._mean(of_members)])
-
-
-@compiled()
-def _add_by_owner(block: Floats, owners_a: Indices, owners_b: Indices, sums: Floats) -> None:
-    """Add each value to the sum for its two sets. The rows of one set are added up first."""
-    pending = np.zeros(len(owners_b))
-    for i in range(len(owners_a)):
-        row = block[i]
-        for j in range(len(pending)):
-            pending[j] += row[j]
-        if i + 1 == len(owners_a) or owners_a[i + 1] != owners_a[i]:
-            for j in range(len(pending)):
-                sums[owners_a[i], owners_b[j]] += pending[j]
-            pending[:] = 0.0

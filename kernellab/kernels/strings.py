@@ -3,31 +3,22 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kernellab.arrays import Floats, Indices, Objects
-from kernellab.engine.embedding import Embedding, field
+from kernellab.engine.embedding import Embedding
 from kernellab.engine.loops import compiled
-from kernellab.engine.threads import checkpoint
 from kernellab.errors import TooLargeError
 from kernellab.inputs.collections import place
 from kernellab.inputs.parameters import SHARE, WHOLE
-from kernellab.inputs.strings import Sequences, read_sequences, spell
-from kernellab.kernels.algebra import Kernel
-from kernellab.kernels.base import NamedFeatures
-from kernellab.kernels.counting import CountingKernel, Numbering, Occurrences
+from kernellab.inputs.strings import read_strings, spell
+from kernellab.kernels.counting import CountingKernel, Numbering, Occurrences, places
+from kernellab.kernels.sequences import LONGEST, Sequences, Side
 
-LONGEST = 20_000
 # The dynamic programme runs on this many pairs of strings at once, in vector instructions.
 _LANES = 128
-_CELLS_BETWEEN_PAUSES = 2e8
-
-#: All symbols, and the start and the length of each string.
-_Strings = tuple[Indices, ...]
-_Symbols = NDArray[np.int32]
 _MOST_FEATURES = 200_000
 
 
@@ -55,20 +46,19 @@ class Spectrum(CountingKernel):
     ranges = {"length": WHOLE}
 
     def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
-        sequences = read_sequences(X, numbering.of_items, "Spectrum")
-        symbols, starts = sequences.symbols, np.flatnonzero(sequences.room >= self.length)
-        pieces = symbols[starts]
-        if self.length == 1:
-            pieces = numbering.of_pairs(0, pieces, pieces)
-        for offset in range(1, int(self.length) if len(starts) else 0):
-            pieces = numbering.of_pairs(offset, pieces, symbols[starts + offset])
-        return Occurrences(len(sequences.lengths), sequences.owners[starts], pieces)
+        symbols, lengths = read_strings(X, numbering.of_items, "Spectrum")
+        owners, positions = places(lengths)
+        starts = np.flatnonzero(positions + self.length <= lengths[owners])
+        # A piece is numbered as a pair: the piece without its last symbol, and that symbol.
+        pieces = np.zeros_like(starts)
+        for n in range(int(self.length) if len(starts) else 0):
+            pieces = numbering.of_pairs(n, pieces, symbols[starts + n])
+        return Occurrences(len(lengths), owners[starts], pieces)
 
     def names(self, numbering: Numbering) -> list[Hashable]:
-        first = min(1, int(self.length) - 1)
-        pieces = [pair[: int(self.length)] for pair in numbering.pairs(first)]
-        for offset in range(2, int(self.length) if pieces else 0):
-            pieces = [(*pieces[start], symbol) for start, symbol in numbering.pairs(offset)]
+        pieces: list[tuple[int, ...]] = [()]
+        while pieces and (n := len(pieces[0])) < self.length:
+            pieces = [(*pieces[shorter], symbol) for shorter, symbol in numbering.pairs(n)]
         return list(spell(pieces, numbering.items()))
 
     def formula(self, a: str = "a", b: str = "b") -> str:
@@ -96,19 +86,17 @@ class WeightedDegree(CountingKernel):
     ranges = {"degree": WHOLE}
 
     def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
-        sequences = read_sequences(X, numbering.of_items, "WeightedDegree")
-        symbols, owners, room, d = sequences.symbols, sequences.owners, sequences.room, self.degree
-        starts = np.arange(len(symbols))
-        pieces = sequences.lengths[owners] - room  # an empty piece is known by its position
-        found = []
-        for n in range(1, int(min(d, max(sequences.lengths.max(), 1))) + 1):
+        symbols, lengths = read_strings(X, numbering.of_items, "WeightedDegree")
+        owners, pieces = places(lengths)  # an empty piece is known by its position
+        room, starts, found, d = lengths[owners] - pieces, np.arange(len(symbols)), [], self.degree
+        for n in range(1, int(min(d, max(lengths.max(), 1))) + 1):
             fits = room[starts] >= n
             starts = starts[fits]
             pieces = numbering.of_pairs(n, pieces[fits], symbols[starts + n - 1])
             weight = 2 * (d - n + 1) / (d * (d + 1))
             features = numbering.end_to_end(n, pieces)
             found.append((owners[starts], features, np.full(len(starts), np.sqrt(weight))))
-        return Occurrences(len(sequences.lengths), *map(np.concatenate, zip(*found, strict=True)))
+        return Occurrences(len(lengths), *map(np.concatenate, zip(*found, strict=True)))
 
     def names(self, numbering: Numbering) -> list[Hashable]:
         pieces: list[tuple[int, ...]] = list(numbering.pairs(1))
@@ -125,7 +113,7 @@ class WeightedDegree(CountingKernel):
 
 
 @dataclass(eq=False, repr=False)
-class Subsequence(Kernel):
+class Subsequence(CountingKernel):
     """k(a, b) = Σ decay^(span in a + span in b), over all ways to find one subsequence in both.
 
     A subsequence has exactly `length` symbols, in order but with gaps allowed, and its span runs
@@ -147,31 +135,35 @@ class Subsequence(Kernel):
     length: int = 3
     decay: float = 0.5
     ranges = {"length": WHOLE, "decay": SHARE}
-    always_psd = True
-    value_range = (0.0, np.inf)
 
-    def prepare(self, X: Objects, like: Embedding | None = None) -> "Strings":
-        numbering = Numbering(like.shared if like else None)
-        sequences = read_sequences(X, numbering.of_items, "Subsequence")
-        if (longest := sequences.lengths.max()) > LONGEST:
+    def _read(self, X: Objects, numbering: Numbering) -> tuple[Indices, Indices]:
+        symbols, lengths = read_strings(X, numbering.of_items, "Subsequence")
+        if lengths.max() > LONGEST:
             raise TooLargeError(
-                f"{place(sequences.lengths.argmax(), 'Object')} has {longest:,} symbols, and "
+                f"{place(lengths.argmax(), 'Object')} has {lengths.max():,} symbols, and "
                 f"Subsequence takes at most {LONGEST:,}, since its time grows with the square. "
                 "Spectrum has no limit."
             )
-        return Strings(self, sequences, numbering)
+        return symbols, lengths
 
-    def named_features(self, X: Objects) -> NamedFeatures:
-        points, numbering = self.prepare(X), Numbering()
-        found = [
-            self._features_of(points.symbols[start : start + length].tolist())
-            for start, length in zip(*points.fields, strict=True)
-        ]
-        owners = np.repeat(np.arange(len(found)), [len(features) for features in found])
-        numbers = numbering.of_items(piece for features in found for piece in features)
+    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
+        """There are too many features to count, so values come from a dynamic programme."""
+        numbering = Numbering(like.shared if like else None)
+        return Sequences(self, *self._read(X, numbering), numbering, cell_cost=self.length / 10)
+
+    def _compare(self, a: Side, b: Side) -> Floats:
+        return _in_lanes(a, b, int(self.length), float(self.decay))
+
+    def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
+        symbols, lengths = self._read(X, numbering)
+        found = [self._features_of(s.tolist()) for s in np.split(symbols, np.cumsum(lengths)[:-1])]
+        owners, _ = places([len(features) for features in found])
+        numbers = numbering.of_items((u for features in found for u in features), "subsequences")
         amounts = np.array([amount for features in found for amount in features.values()])
-        names = spell(numbering.items(), points.shared.items())
-        return Occurrences(len(found), owners, numbers, amounts).matrix(), list(names)
+        return Occurrences(len(found), owners, numbers, amounts)
+
+    def names(self, numbering: Numbering) -> list[Hashable]:
+        return list(spell(numbering.items("subsequences"), numbering.items()))
 
     def _features_of(self, symbols: list[int]) -> dict[tuple[int, ...], float]:
         """Σ decay^span for each subsequence, by extending unfinished ones a symbol at a time."""
@@ -195,67 +187,29 @@ class Subsequence(Kernel):
         return rf"{ways} {self.decay:g}^{{\,\text{{span}}(i) + \text{{span}}(j)}}"
 
 
-class Strings(Embedding):
-    """String i is `lengths[i]` of the `symbols`, from `starts[i]` on."""
-
-    starts, lengths = field(0), field(1)
-
-    def __init__(self, kernel: Any, sequences: Sequences, numbering: Numbering) -> None:
-        lengths, self.symbols = sequences.lengths, sequences.symbols
-        cost = float(20 + kernel.length * lengths.mean() ** 2 / 10)
-        super().__init__(kernel, sequences.ends - lengths, lengths, shared=numbering, cost=cost)
-
-    def block(self, other: Self) -> Floats:
-        values = np.zeros((len(self), len(other)))
-        i, j = np.triu_indices(len(self)) if self is other else np.nonzero(values == 0)
-        values[i, j] = self[i]._pair_by_pair(other[j])
-        if self is other:
-            values[j, i] = values[i, j]
-        return values
-
-    def diagonal(self) -> Floats:
-        return self._pair_by_pair(self)
-
-    def _pair_by_pair(self, other: Self) -> Floats:
-        """k(selfᵢ, otherᵢ) for each i."""
-        n, m, length = self.lengths, other.lengths, int(self.kernel.length)
-        # Pairs that run together are padded to the longest, so neighbours should be alike.
-        band = (8 * np.log(n + 1)).astype(np.intp)
-        order = np.argsort(band * (LONGEST + 1) + np.where(band % 2, m, LONGEST - m))
-        order = order[np.minimum(n, m)[order] >= length]
-        cells = np.cumsum(n[order] * m[order] * float(length))
-        values = np.zeros(len(self))
-        for pairs in np.split(order, np.flatnonzero(np.diff(cells // _CELLS_BETWEEN_PAUSES)) + 1):
-            checkpoint()
-            a, b = (self.symbols, *self.fields), (other.symbols, *other.fields)
-            _run_pairs(a, b, pairs, length, float(self.kernel.decay), values)
-        return values
+@compiled()
+def _in_lanes(left: Side, right: Side, length: int, decay: float) -> Floats:
+    values = np.zeros(len(left[1]))
+    for first in range(0, len(values), _LANES):
+        a, b = _side_by_side(left, first, -1), _side_by_side(right, first, -2)
+        if min(len(a), len(b)) >= length:
+            values[first : first + _LANES] = _dynamic_programme(a, b, length, decay)
+    return values
 
 
 @compiled()
-def _run_pairs(
-    left: _Strings, right: _Strings, pairs: Indices, length: int, decay: float, values: Floats
-) -> None:
-    for first in range(0, len(pairs), _LANES):
-        group = pairs[first : first + _LANES]
-        a = _side_by_side(left, group, -1)
-        b = _side_by_side(right, group, -2)
-        values[group] = _dynamic_programme(a, b, length, decay)
-
-
-@compiled()
-def _side_by_side(strings: _Strings, group: Indices, padding: int) -> _Symbols:
-    """A column for each string, filled up with a symbol that matches nothing."""
-    symbols, starts, lengths = strings
-    table = np.full((lengths[group].max(), len(group)), padding, dtype=np.int32)
-    for lane, pair in enumerate(group):
-        for t in range(lengths[pair]):
-            table[t, lane] = symbols[starts[pair] + t]
+def _side_by_side(strings: Side, first: int, padding: int) -> NDArray[np.int32]:
+    """A column for each lane's string, filled up with a symbol that matches nothing."""
+    symbols, starts, lengths = strings[0], strings[1][first:], strings[2][first : first + _LANES]
+    table = np.full((lengths.max(), len(lengths)), padding, dtype=np.int32)
+    for lane, length in enumerate(lengths):
+        for t in range(length):
+            table[t, lane] = symbols[starts[lane] + t]
     return table
 
 
 @compiled("contract")
-def _dynamic_programme(a: _Symbols, b: _Symbols, length: int, decay: float) -> Floats:
+def _dynamic_programme(a: NDArray, b: NDArray, length: int, decay: float) -> Floats:
     """Lodhi's recursion, with one pair of strings in each column of a and b.
 
     After s symbols of a, open[q, t] sums the common subsequences of q symbols so far and in b's

@@ -158,3 +158,9 @@ def test_too_many_kinds_of_path_are_refused(n):
     nx.set_node_attributes(path, {v: v for v in path}, "label")
     with kl.matrix_limit(0.1), pytest.raises(kl.TooLargeError, match="fewer different labels"):
         kl.ShortestPath()([path])
+
+
+def test_features_come_by_round_and_then_by_degree():
+    arc = nx.DiGraph([(0, 1, {"bond": 2})])
+    names = kl.WeisfeilerLehman(1, edge_label="bond").features([nx.star_graph(2), arc]).columns
+    assert list(names) == ["0: •", "1: •(•)", "1: •(→[2]•)", "1: •(←[2]•)", "1: •(• •)"]

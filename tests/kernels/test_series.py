@@ -118,3 +118,17 @@ def test_errors_point_at_the_users_series(bad, message):
     X = [[1, 2], [2, 3], [3], bad]
     with pytest.raises((TypeError, ValueError), match=message):
         kl.SVC(kl.GlobalAlignment()).fit(X, [0, 0, 1, 1], sample_weight=[0, 1, 1, 1])
+
+
+@pytest.mark.parametrize("sigma", [1e-3, 0.1, 3])
+def test_the_order_of_the_two_series_changes_no_digit(sigma):
+    X = [random.normal(size=(n, 2)) for n in (1, 5, 40, 450)]
+    points = kl.GlobalAlignment(sigma).prepare(X)
+    logs = points.log_block(points[:])
+    assert np.array_equal(logs, logs.T)
+    assert not logs.diagonal().any()
+
+
+def test_frames_too_far_apart_to_square_have_the_value_zero():
+    X = [[1e300, -1e300, 0.0], [0.0, 1.0]]
+    assert np.array_equal(kl.GlobalAlignment(1e-5)(X), np.eye(2))

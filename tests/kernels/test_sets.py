@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
+from scipy.special import logsumexp
 
 import kernellab as kl
 
@@ -72,3 +73,10 @@ def test_an_error_names_the_set_and_its_member(base):
     series[3][2, 1] = np.nan
     with pytest.raises(ValueError, match="set 3, row 2, column 1"):
         kl.KernelPCA(kl.MeanEmbedding(base)).fit(series)
+
+
+def test_logarithms_of_means_that_underflow():
+    points = kl.MeanEmbedding(kl.RBF(1e-3)).prepare(CLOUDS)
+    logs = [[-cdist(a, b, "sqeuclidean").ravel() / 2e-6 for b in CLOUDS] for a in CLOUDS]
+    expected = [[logsumexp(each) - np.log(len(each)) for each in row] for row in logs]
+    np.testing.assert_allclose(points.log_block(points), expected, rtol=1e-6)
