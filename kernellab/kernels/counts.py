@@ -64,9 +64,9 @@ class Counts(Embedding):
 
     def gram(self, other: Self | None = None) -> Floats:
         B = other or self
-        if not (self._is_exact and B._is_exact and self.cost < 0.5 and has_room(len(self), len(B))):
+        if not (self._is_exact and B._is_exact and self.cost < 1 and has_room(len(self), len(B))):
             return super().gram(other)
-        # With so few matches, adding them into a matrix of zeros is over twice as fast as tiles.
+        # With few matches, adding them into a matrix of zeros is up to four times as fast as tiles.
         K = np.zeros((len(self), len(B)))
 
         def fill(rows: slice) -> None:

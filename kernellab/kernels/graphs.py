@@ -95,7 +95,7 @@ class WeisfeilerLehman(CountingKernel):
         ends = np.bincount(vertices, minlength=len(labels)).cumsum().tolist()
         for depth in range(1, int(self.depth) + 1):
             seen = numbering.of_pairs((depth, "neighbours"), kinds, labels[neighbours])
-            around = seen[np.lexsort((seen, vertices))].tolist()
+            around = (np.sort(vertices << 31 | seen) % 2**31).tolist()
             # A new label is the degree, the vertex's own label and its neighbours' sorted labels.
             spans = zip(labels.tolist(), [0, *ends], ends, strict=False)
             new = [(end - start, own, *around[start:end]) for own, start, end in spans]
