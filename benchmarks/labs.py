@@ -49,8 +49,8 @@ TIME_ONE_INPUT = """async (cell, step) => {
     await nextFrame();
     const seconds = (performance.now() - start) / 1000;
     finished.abort();
-    const message = cell.querySelector(".kernellab-message")?.textContent;
-    if (message) throw new Error(`The lab did not do its work: ${message}`);
+    const text = (name) => cell.querySelector(`.kernellab-${name}`)?.textContent;
+    if (text("caption") === "") throw new Error(`The lab refused: ${text("message")}`);
     return seconds;
 }"""
 
