@@ -1,15 +1,16 @@
 """Regression with a kernel as the covariance of a random function."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import lapack
 from scipy.special import ndtri
 from sklearn.base import RegressorMixin
 from sklearn.utils import check_random_state
 
-from kernellab.arrays import Floats, Indices, Numbers, Objects, Seed, Targets
+from kernellab.arrays import Floats, Numbers, Objects, Seed, Targets
 from kernellab.engine.embedding import Embedding, never_negative, tested_gram
 from kernellab.engine.limits import require_room, require_room_for_result
 from kernellab.engine.linalg import cholesky_solve, jittered_cholesky
@@ -21,22 +22,22 @@ from kernellab.engine.precision import (
     require_precise,
     require_precise_fit,
 )
-from kernellab.engine.threads import run_interruptibly
+from kernellab.engine.threads import blas_for, run_interruptibly
 from kernellab.engine.tiles import cuts
 from kernellab.inputs.collections import select, taken_from
 from kernellab.inputs.parameters import NOT_NEGATIVE, SHARE, WHOLE, Interval
 from kernellab.inputs.targets import as_weights, one_target
-from kernellab.kernels.algebra import Kernel
 from kernellab.kernels.base import Task
 from kernellab.kernels.functions import KernelLike
 from kernellab.kernels.psd import tested
 from kernellab.kernels.radial import RangeRBF
 from kernellab.machines.base import KernelMachine, guarded
-from kernellab.solvers.coordinates import nudged, with_values
-from kernellab.solvers.learning import Unknowns, maximise_likelihood, suited_values, times
+from kernellab.solvers.coordinates import Coordinates, with_values
+from kernellab.solvers.learning import Search, times
 from kernellab.solvers.likelihood import Measurements, log_likelihood
 
 
+@dataclass(eq=False, repr=False)
 class GaussianProcessRegressor(RegressorMixin, KernelMachine):
     """y = f(x) + noise, where f is a random function with Cov(f(a), f(b)) = k(a, b).
 
@@ -83,19 +84,11 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
     (array([12., 15.]), array([0. , 4.5]))
     """
 
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        noise: float = 0.1,
-        learn: bool | Collection[str] = True,
-        n_restarts: int = 0,
-        random_state: Seed = None,
-    ) -> None:
-        self.kernel = kernel
-        self.noise = noise
-        self.learn = learn
-        self.n_restarts = n_restarts
-        self.random_state = random_state
+    kernel: KernelLike = None
+    noise: float = 0.1
+    learn: bool | Collection[str] = True
+    n_restarts: int = 0
+    random_state: Seed = None
 
     @guarded
     def fit(self, X: Objects, y: Targets, sample_weight: Numbers = None) -> Self:
@@ -103,19 +96,34 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         X = self._training_objects(X)
         y, weights = one_target(y, X), as_weights(sample_weight, X)
         noise = float(NOT_NEGATIVE("noise", self.noise))
+        restarts = int(Interval(0, whole=True)("n_restarts", self.n_restarts))
         used = np.flatnonzero(weights)
         require_room(len(used), len(used), "GaussianProcessRegressor.fit")
         with taken_from(used):
             task = Task(y=y[used], weights=weights[used], learns=self.learn in (True,))
-            kernel, unknowns, phi = self._start(select(X, used), task, noise)
+            kernel = self.kernel_.fitted_for(task, X := select(X, used))
+            search = Search(kernel, noise, self.learn, X, tied=type(self.kernel_) is RangeRBF)
+            phi = self._tested(search, X)
         # Copies of an object make K singular, so each counts once, with the mean of its y.
-        rows, objects = self._copies(phi, unknowns.names)
-        b = y[used[0]] + np.average(y - y[used[0]], weights=weights)
+        rows, objects = copies(phi, phi)
+        X, b = self._keep(rows), y[used[0]] + np.average(y - y[used[0]], weights=weights)
         data = Measurements.of(y[used] - b, weights[used], objects)
-        if not data.deviation and b:  # a constant y shows its size, and nothing else
-            kernel = kernel if unknowns.factor else times(b**2, kernel)
-            noise = b**2 / 10 if unknowns.noise is None else noise
-        phi = self._learn(kernel, noise, unknowns, self._keep(rows), data)
+
+        if search.learns and data.deviation:
+            # The search follows ∂ log p(y) / ∂θ = ½ tr((ββᵀ − A⁻¹) ∂A/∂θ), for each parameter θ.
+            with blas_for(len(rows)), np.errstate(all="ignore"):
+                kernel, noise = search.run(X, data, restarts, check_random_state(self.random_state))
+        elif search.learns and b:  # a constant y shows its size, and nothing else
+            kernel = kernel if search.factor else times(b**2, kernel)
+            noise = b**2 / 10 if search.noise is None else noise
+        if data.scatter and not noise:
+            raise ValueError(
+                "With noise = 0 the function must pass through every measurement, but the same "
+                "object appears with different values of y. Give a positive noise, or learn it."
+            )
+        self.kernel_, self.noise_ = kernel, noise
+        self._embedded = self._prepared_again()
+        phi = self._points
 
         # A = K + noise · I = LLᵀ, and R = Lᵀ. A mean of n measurements has 1/n of the noise.
         K, noises = tested_gram(phi), self.noise_ / data.counts
@@ -134,51 +142,20 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         self.dual_coef_[used] = weights[used] * (beta / data.counts)[objects]
         return self
 
-    def _start(self, X: Objects, task: Task, noise: float) -> tuple[Kernel, Unknowns, Embedding]:
-        """The kernel to start from, what is to be learned, and the points.
+    def _tested(self, search: Search, X: Objects) -> Embedding:
+        """The points under a kernel that stands for all that may be learned, once it is tested.
 
-        A width in the wrong units is no fault if it is about to be learned, so `kernel_` gets
-        widths that suit the data, to be tested with.
+        Its widths suit the data, since one in the wrong units is no fault if it is to be learned.
+        All that is learned is moved a little, so that no two objects are equal by coincidence.
         """
-        kernel = self.kernel_.fitted_for(task, X)
-        unknowns = Unknowns.chosen(self.learn, kernel, noise)
-        if type(self.kernel_) is RangeRBF and unknowns.names and np.ndim(kernel.sigma):
-            unknowns.tied = "sigma"
-        self.kernel_ = with_values(kernel, suited_values(kernel, X, unknowns.names))
+        suited = with_values(search.given, search.suited)
+        self.kernel_ = Coordinates(suited, search.names).kernel(0.01)
         # The prior depends on the origin of feature space, so the points stay as they are.
         self._objects, self._representation = X, Representation()
         self._embedded = self._prepared_again()
-        if unknowns:  # a search could magnify distances, so they must not be lost in rounding
+        if search.learns:  # it could magnify distances, so they must not be lost in rounding
             best_conditioned(self._points, move_origin=False, explicit=False, store=False)
-        return kernel, unknowns, self._points if self._points.is_proven else tested(self._points)
-
-    def _copies(self, phi: Embedding, learned: list[str]) -> tuple[Indices, Indices]:
-        """Two objects are copies only if they stay equal when the learned parameters change."""
-        rows, objects = copies(phi, phi)
-        if len(rows) == len(phi) or not learned:
-            return rows, objects
-        other = nudged(self.kernel_, learned).prepare(self._objects)
-        return np.unique(objects * len(phi) + copies(other, other)[1], True, True)[1:]
-
-    def _learn(
-        self, kernel: Kernel, noise: float, unknowns: Unknowns, X: Objects, data: Measurements
-    ) -> Embedding:
-        """Set `kernel_` and `noise_` by the marginal likelihood, and return the points of X.
-
-        The search follows ∂ log p(y) / ∂θ = ½ tr((ββᵀ − A⁻¹) ∂A/∂θ), for each parameter θ.
-        """
-        restarts = int(Interval(0, whole=True)("n_restarts", self.n_restarts))
-        if unknowns and data.deviation:
-            random = check_random_state(self.random_state)
-            kernel, noise = maximise_likelihood(kernel, X, data, unknowns, restarts, random)
-        if data.scatter and not noise:
-            raise ValueError(
-                "With noise = 0 the function must pass through every measurement, but the same "
-                "object appears with different values of y. Give a positive noise, or learn it."
-            )
-        self.kernel_, self.noise_ = kernel, noise
-        self._embedded = self._prepared_again()
-        return self._points
+        return self._points if self._points.is_proven else tested(self._points)
 
     def predict(self, X: Objects, return_std: bool = False, return_cov: bool = False) -> Any:
         """The posterior mean of f, and if asked its standard deviation or its covariance matrix.
@@ -190,10 +167,16 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         phi_z = self._embed(X)
         if return_cov:
             require_room_for_result(len(phi_z), max(len(phi_z), len(self._R)), "This covariance")
-        mean = self.intercept_ + phi_z.dot(self._points, self._beta)  # b + k(z, X) β
+            mean, V = self._conditioned(phi_z)
+            covariance = phi_z.gram()
+            covariance -= V.T @ V  # k(z, z′) − k(z, X) A⁻¹ k(X, z′)
+            np.fill_diagonal(covariance, self._variance(phi_z, (V**2).sum(axis=0)))
+            return mean, covariance
         if return_std:
-            return mean, np.sqrt(self._variance(phi_z))
-        return (mean, self._covariance(phi_z)) if return_cov else mean
+            strips = (self._conditioned(phi_z[z]) for z in cuts(len(phi_z), 512))
+            mean, explained = np.hstack([(mean, (V**2).sum(axis=0)) for mean, V in strips])
+            return mean, np.sqrt(self._variance(phi_z, explained))
+        return self.intercept_ + phi_z.dot(self._points, self._beta)  # b + k(z, X) β
 
     def predict_interval(self, X: Objects, level: float = 0.95) -> tuple[Floats, Floats]:
         """The lower and upper bounds that hold a new measurement with probability `level`."""
@@ -214,27 +197,16 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         spread = np.sqrt(np.maximum(variances, 0.0))[:, None]
         return mean[:, None] + axes @ (spread * (axes.T @ normal))
 
-    def _explained(self, phi_z: Embedding) -> Floats:
-        """V = R⁻ᵀ k(X, z), so that VᵀV = k(z, X) A⁻¹ k(X, z)."""
-        cross = phi_z.gram(self._points).T
-        return solve_triangular(self._R.T, cross, lower=True, overwrite_b=True, check_finite=False)
+    def _conditioned(self, phi_z: Embedding) -> tuple[Floats, Floats]:
+        """The posterior mean, and V = R⁻ᵀ k(X, z), so that VᵀV = k(z, X) A⁻¹ k(X, z)."""
+        cross = phi_z.gram(self._points)
+        mean = self.intercept_ + cross @ self._beta
+        return mean, lapack.dtrtrs(self._R.T, cross.T, lower=True, overwrite_b=True)[0]
 
-    def _variance(self, phi_z: Embedding) -> Floats:
-        """k(z, z) − k(z, X) A⁻¹ k(X, z)."""
-        explained = [(self._explained(phi_z[z]) ** 2).sum(axis=0) for z in cuts(len(phi_z), 512)]
-        return self._checked(phi_z.diag() - np.concatenate(explained), phi_z)
-
-    def _covariance(self, phi_z: Embedding) -> Floats:
-        covariance, V = phi_z.gram(), self._explained(phi_z)
-        covariance -= V.T @ V
-        np.fill_diagonal(covariance, self._checked(covariance.diagonal(), phi_z))
-        return covariance
-
-    def _checked(self, variance: Floats, phi_z: Embedding) -> Floats:
-        """A variance is a squared distance in feature space, so only rounding makes it negative."""
+    def _variance(self, phi_z: Embedding, explained: Floats) -> Floats:
+        """k(z, z) − k(z, X) A⁻¹ k(X, z): a squared distance, which only rounding makes negative."""
         prior = phi_z.diag()  # k(z, z), whose size says how large that rounding can be
-        variance = never_negative(np.append(variance, prior), np.tile(prior, 2), phi_z)
-        variance = variance[: len(phi_z)]
+        variance = never_negative(np.array([prior - explained, prior]), prior, phi_z)[0]
         scale = np.sqrt(variance + self.noise_) + (self._deviation or np.inf)
         require_precise(phi_z.rounding_error(), scale, "The posterior variance")
         return variance

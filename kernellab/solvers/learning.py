@@ -11,11 +11,16 @@ from kernellab.arrays import EPSILON, Floats, Objects
 from kernellab.engine.embedding import Embedding
 from kernellab.engine.features import Features
 from kernellab.engine.precision import evenly, has_features, require_precise
-from kernellab.engine.threads import blas_for, checkpoint
+from kernellab.engine.threads import checkpoint
 from kernellab.errors import SolverError
 from kernellab.kernels.algebra import Constant, Kernel, Scaled, Sum, within
 from kernellab.kernels.base import Values
-from kernellab.solvers.coordinates import Coordinate, continuous_parameters, with_values
+from kernellab.solvers.coordinates import (
+    ColumnWidths,
+    Coordinates,
+    continuous_parameters,
+    with_values,
+)
 from kernellab.solvers.likelihood import Likelihood, Measurements
 
 # The noise, as a share of the mean of k(x, x). Rounding in K would drown a smaller one.
@@ -23,56 +28,35 @@ _LEAST_NOISE, _USUAL_NOISE, _MOST_NOISE = 1e-11, 0.1, 1e9
 # The data's own widths are tried divided by each of these, until K is nearly diagonal.
 _NARROWINGS = 3.0 ** np.arange(-1, 7)
 _MOST_STEPS = 1000
-# Of up to this many columns, each is tried as the only one that matters.
+# Of up to this many columns, each is tried as the one that matters most.
 _MOST_TRIED = 50
-# Under the prior, the logarithms of the columns' widths differ by one of these standard deviations.
-_SPREADS = (0.3, 1.2)
+# Under the prior, the logarithms of the columns' widths have this standard deviation.
+_SPREAD = 0.7
 
 
-@dataclass
-class Unknowns:
-    """What is learned: some of the kernel's parameters, and the noise and factor if None."""
-
-    names: list[str]
-    noise: float | None
-    factor: float | None
-    #: The parameter, with an entry for each column, that a weak prior ties together.
-    tied: str = ""
-
-    @classmethod
-    def chosen(cls, learn: Any, kernel: Kernel, noise: float) -> "Unknowns":
-        """Read `learn`: True, False, or names in full or by their last part, such as "sigma"."""
-        known = list(continuous_parameters(kernel))
-        if isinstance(learn, bool | np.bool_):
-            return cls(known, None, None) if learn else cls([], noise, 1.0)
-        if not isinstance(learn, list | tuple | set) or not all(isinstance(n, str) for n in learn):
-            raise ValueError(f"learn must be True, False or a list of names, not {learn!r}.")
-        wanted: set[str] = set()
-        for word in learn:
-            ending = [name for name in known if name.rpartition("__")[2] == word]
-            # The machine's own get_params puts "kernel__" before each name.
-            full = [name for name in (word, word.removeprefix("kernel__")) if name in known]
-            if not (ending or full or word in ("noise", "factor")):
-                able = list(dict.fromkeys(["noise", "factor", *known]))
-                raise ValueError(f"{word!r} cannot be learned. With {kernel!r} these can: {able}.")
-            wanted.update(ending or full[:1])
-        names = [name for name in known if name in wanted]
-        return cls(names, None if "noise" in learn else noise, None if "factor" in learn else 1.0)
-
-    def __bool__(self) -> bool:
-        return bool(self.names) or None in (self.noise, self.factor)
+def read_learn(learn: Any, kernel: Kernel) -> tuple[list[str], bool, bool]:
+    """The kernel's parameters that are learned, and whether the noise and an overall factor are."""
+    known = list(continuous_parameters(kernel))
+    if isinstance(learn, bool | np.bool_):
+        return (known, True, True) if learn else ([], False, False)
+    if not isinstance(learn, list | tuple | set) or not all(isinstance(n, str) for n in learn):
+        raise ValueError(f"learn must be True, False or a list of names, not {learn!r}.")
+    # A word is a name in full or its last part. The machine's get_params puts "kernel__" first.
+    words = {name: {name, f"kernel__{name}", name.rpartition("__")[2]} for name in known}
+    if unknown := set(learn).difference(["noise", "factor"], *words.values()):
+        able = list(dict.fromkeys(["noise", "factor", *known]))
+        raise ValueError(f"{min(unknown)!r} cannot be learned. With {kernel!r} these can: {able}.")
+    return [name for name in known if words[name] & set(learn)], "noise" in learn, "factor" in learn
 
 
 @dataclass(order=True)
 class _Point:
-    """The kernel's parameters and the noise's share, with the likelihood there."""
+    """A kernel and the noise's share, with the log likelihood there, plus that of any prior."""
 
-    log_likelihood: float
-    values: Values = field(compare=False)
+    score: float
+    kernel: Kernel = field(compare=False)
     share: float = field(compare=False)
-    #: The overall factor and the noise variance that go with them.
-    factor: float = field(compare=False, default=1.0)
-    noise: float = field(compare=False, default=0.0)
+    prior_gradient: Floats | float = field(compare=False)
 
 
 def times(factor: float, kernel: Any) -> Kernel:
@@ -97,39 +81,6 @@ def suited_values(kernel: Any, X: Objects, names: list[str]) -> Values:
         own = with_values(kernel, values).starting_values(X)
         values |= {name: value for name, value in own.items() if name in names}
     return values
-
-
-def maximise_likelihood(
-    kernel: Kernel, X: Objects, data: Measurements, unknowns: Unknowns, restarts: int, random: Any
-) -> tuple[Kernel, float]:
-    """The kernel and the noise at the highest maximum that is found."""
-    if unknowns.noise == 0:
-        data = data._replace(scatter=0.0, repeats=0.0)  # these tell of the noise alone
-    # The overall factor stands in for the kernel's own.
-    own_factor = unknowns.factor is None and type(kernel) is Scaled
-    names = [name for name in unknowns.names if not (own_factor and name == "factor")]
-    with blas_for(len(data.y)), np.errstate(all="ignore"):
-        search = _Search(likelihood := Likelihood(X, names, data), kernel, unknowns)
-        best = search.best(restarts, random)
-        if search.is_noiseless(best) and data.repeats and not data.scatter:
-            # Exact copies raise the likelihood without limit as the noise falls to 0. So each
-            # object is now one measurement, whose variance is the noise divided by its count.
-            likelihood.data = data._replace(repeats=0.0)
-            best = search.best(restarts, random)
-        if best.log_likelihood == -math.inf:
-            raise SolverError(
-                f"With {kernel!r}, the covariance of y is singular at every start, so nothing can "
-                "be learned. Give a larger noise, or another kernel."
-            )
-        kernel = with_values(kernel, best.values)
-        if unknowns.noise is None:
-            _require_visible(likelihood.prepare(kernel), data.y)
-            _require_no_term_drowned(kernel, X)
-    if search.is_noiseless(best) and search.wants_less_noise(best):
-        quantity = f"With {kernel!r}, a noise variance below {best.noise:.2g}"
-        require_precise(best.noise, data.deviation**2, quantity)
-    noise = best.noise if unknowns.noise is None else unknowns.noise
-    return kernel if unknowns.factor else times(best.factor, kernel), noise
 
 
 def _require_no_term_drowned(kernel: Any, X: Objects) -> None:
@@ -158,151 +109,166 @@ def _require_visible(points: Embedding, y: Floats) -> None:
     require_precise(missed, np.linalg.norm(y), f"With {points.kernel!r}, features that explain y")
 
 
-class _Search:
-    """Where to start, and how to maximise from there."""
+class Search:
+    """What is learned, where to start, and how to maximise from there.
 
-    def __init__(self, likelihood: Likelihood, kernel: Kernel, unknowns: Unknowns) -> None:
-        self.likelihood, self.kernel, self.unknowns = likelihood, kernel, unknowns
-        self.allowed, data = continuous_parameters(kernel), likelihood.data
-        self.suited = suited_values(kernel, likelihood.X, likelihood.names)
+    The noise is moved as a share of the mean of k(x, x). If `tied`, the kernel has a width for each
+    column, and a weak prior ties them together.
+    """
+
+    def __init__(self, kernel: Any, noise: float, learn: Any, X: Objects, tied: bool) -> None:
+        self.names, learns_noise, learns_factor = read_learn(learn, kernel)
+        self.given, self.suited = kernel, suited_values(kernel, X, self.names)
+        #: Each is None if it is learned.
+        self.noise, self.factor = None if learns_noise else noise, None if learns_factor else 1.0
+        self.learns = bool(self.names) or learns_noise or learns_factor
+        self.tied = tied and np.ndim(self.suited.get("sigma", 0)) > 0
         # With no noise at all, the least share stands in for it while the rest is learned.
-        self.share_is_free = unknowns.noise != 0 and None in (unknowns.noise, unknowns.factor)
+        self.share_is_free = self.noise != 0 and (learns_noise or learns_factor)
+
+    def run(self, X: Objects, data: Measurements, restarts: int, rng: Any) -> tuple[Kernel, float]:
+        """The kernel and the noise at the highest maximum that is found."""
+        if self.noise == 0:
+            data = data._replace(scatter=0.0, repeats=0.0)  # these tell of the noise alone
+        self.likelihood = likelihood = Likelihood(X, self.names, data)
         self.least = _LEAST_NOISE * data.counts.max() / data.counts.mean()
-        # If the kernel cannot grow to the size of y, the noise may have to.
-        variance = float(likelihood.prepare(kernel).diagonal().mean()) or 1.0
-        self.usual = _USUAL_NOISE * (max(data.deviation**2 / variance, 1) if unknowns.factor else 1)
-        if unknowns.noise and not unknowns.factor:
-            self.usual = unknowns.noise / data.deviation**2
+        self.usual = self.noise / data.deviation**2 if self.noise else _USUAL_NOISE
+        variance = float(likelihood.prepare(self.given).diagonal().mean()) or 1.0
+        if self.factor:  # the kernel cannot grow to the size of y, so the noise may have to
+            self.usual = _USUAL_NOISE * max(data.deviation**2 / variance, 1)
+        best = self.best(restarts, rng)
+        is_noiseless = self.noise is None and best.share < 10 * self.least
+        if is_noiseless and data.repeats and not data.scatter:
+            # Exact copies raise the likelihood without limit as the noise falls to 0. So each
+            # object is now one measurement, whose variance is the noise divided by its count.
+            return self.run(X, data._replace(repeats=0.0), restarts, rng)
+        if self.at(kernel := best.kernel, best.share).score == -math.inf:
+            raise SolverError(
+                f"With {self.given!r}, the covariance of y is singular at every start, so nothing "
+                "can be learned. Give a larger noise, or another kernel."
+            )
+        noise = likelihood.noise if self.noise is None else self.noise
+        if self.noise is None:
+            _require_visible(likelihood.points, data.y)
+            _require_no_term_drowned(kernel, X)
+        # If the residuals are clearly smaller than the least noise, that hides a better fit.
+        if is_noiseless and likelihood.gradient()[""] < -0.1 * likelihood.n:
+            quantity = f"With {kernel!r}, a noise variance below {noise:.2g}"
+            require_precise(noise, data.deviation**2, quantity)
+        return kernel if self.factor else times(likelihood.factor, kernel), noise
 
-    def at(self, values: Values, share: float) -> _Point:
-        """The likelihood at these parameters, which is −inf where it cannot be computed."""
+    def best(self, restarts: int, rng: np.random.RandomState) -> _Point:
+        """The highest of the maxima from all the starts. Random ones are within a factor of 10."""
+        best = first = max(starts := self.starts())
+        for start in sorted(starts, reverse=True):
+            best = max(best, self.maximise(start, rival=best.score))
+        for _ in range(restarts):
+            near = Coordinates(first.kernel, self.names)
+            kernel = near.kernel(rng.uniform(-2.5, 2.5, len(near.owners)))
+            share = self.usual * 10 ** rng.uniform(-3, 1)
+            best = max(best, self.maximise(self.at(kernel, share)))
+        return best
+
+    def at(self, kernel: Any, share: float) -> _Point:
+        """The score of this kernel and share, which is −inf where it cannot be computed."""
         checkpoint("marginal likelihood")
-        found, share = self.likelihood, max(share * self.share_is_free, self.least)
+        share = max(min(share, self.usual * _MOST_NOISE) * self.share_is_free, self.least)
         try:
-            kernel = with_values(self.kernel, values)
-            value = found.value(kernel, share, self.unknowns.factor, self.unknowns.noise or None)
+            value = self.likelihood.value(kernel, share, self.factor, self.noise or None)
         except ValueError:  # the kernel overflows here
-            return _Point(-math.inf, values, share)
-        value += self._prior(values, share)[0]
-        return _Point(value, values, share, found.factor, found.noise)
+            value = -math.inf
+        prior, gradient = self._prior(kernel, share) if self.tied else (0.0, 0.0)
+        return _Point(value + prior, kernel, share, gradient)
 
-    def _prior(self, values: Values, share: float) -> tuple[float, Values]:
-        """The logarithm of the prior, and its derivatives as `Likelihood.gradient` names them.
+    def _prior(self, kernel: Any, share: float) -> tuple[float, Floats]:
+        """The logarithm of the prior, and its gradient by those of the widths and of the share.
 
         Widths are normal in their logarithms, about a common multiple of the suited ones. Little
-        noise is slightly unlikely: with many widths, a few objects can often be fitted exactly.
+        noise is the less likely the more widths there are, since many can fit noise exactly.
         """
-        if not (name := self.unknowns.tied):
-            return 0.0, {}
-        z = np.log(values[name] / self.suited[name]) / self.spread
-        z, noisy = z - z.mean(), share / (share + _USUAL_NOISE) if self.share_is_free else 1.0
-        value = math.log(noisy) - z @ z / 2 - (len(z) - 1) * math.log(self.spread)
-        return value, {name: -z / self.spread / values[name], "": 1 - noisy}
-
-    def is_noiseless(self, point: _Point) -> bool:
-        """Whether a learned noise has fallen about as far as rounding lets it."""
-        return self.unknowns.noise is None and point.share < 10 * self.least
-
-    def wants_less_noise(self, point: _Point) -> bool:
-        """Whether the residuals are clearly smaller than the noise, which the floor holds up."""
-        self.at(point.values, point.share)
-        return self.likelihood.gradient()[""] < -0.1 * self.likelihood.n
-
-    def best(self, restarts: int, random: np.random.RandomState) -> _Point:
-        """The highest of the maxima from all the starts. Random ones are within a factor of 10."""
-        self.spread = _SPREADS[0]
-        starts = self.starts()
-        lines = {name: Coordinate(v, self.allowed[name]) for name, v in starts[0].values.items()}
-        for _ in range(restarts):
-            values = {name: t.value(random.uniform(-2.5, 2.5, len(t))) for name, t in lines.items()}
-            starts.append(self.at(values, self.usual * 10 ** random.uniform(-3, 1)))
-        maxima = list(map(self.maximise, starts))
-        if self.unknowns.tied:
-            self.spread = _SPREADS[1]
-            maxima += [self.maximise(self.at(start.values, start.share)) for start in starts]
-        return max(maxima)
+        z = np.log(kernel.sigma / self.suited["sigma"]) / _SPREAD
+        z -= z.sum() / len(z)
+        noisy, power = share / (share + _USUAL_NOISE), min(len(z) / 4, 3)
+        return power * math.log(noisy) - z @ z / 2, np.append(-z / _SPREAD, power * (1 - noisy))
 
     def starts(self) -> list[_Point]:
-        """Each maximum along a ladder of widths that suit the data, and the parameters as given.
+        """Each peak along the ladder, and the starts that the ladder cannot stand for."""
+        top = max(ladder := self.ladder())
+        starts = [p for i, p in enumerate(ladder) if p is max(ladder[max(i - 1, 0) : i + 2])]
+        if self.share_is_free and self.given.known("value_range")[1] == math.inf:
+            # One large column can make up all of k(x, x), so the share may have to be tiny.
+            starts.append(max(self.at(top.kernel, self.least * 100.0**i) for i in range(5)))
+        if top.share >= 1 or top in (ladder[0], ladder[-1]):
+            # What looks like noise, or like a straight line, may be a curve along one column.
+            kernels = (
+                with_values(self.given, self.suited | {name: widths * stretch})
+                for name, widths in self.suited.items()
+                if np.ndim(widths) and len(widths) <= _MOST_TRIED
+                for stretch in np.where(np.eye(len(widths)), 0.2, 1.5)
+            )
+            starts += sorted(self.at(kernel, self.usual / 3) for kernel in kernels)[-1:]
+        given = self.at(self.given, self.usual)
+        is_composed = any(name.endswith("k2") for name in self.given.get_params())
+        return [*starts, given] if is_composed or given > top else starts
 
-        The ladder begins with a nearly straight function, and ends where K is nearly diagonal.
-        """
-        every, found = self.kernel.get_params(), self.likelihood
-        given = {name: every[name] for name in found.names}
+    def ladder(self) -> list[_Point]:
+        """Ever narrower widths, from a nearly straight function to a nearly diagonal K."""
         widths = {name: value for name, value in self.suited.items() if name.endswith("sigma")}
-        ladder: list[_Point] = []
+        rungs: list[_Point] = []
         for narrowing in _NARROWINGS if widths else [1.0]:
             narrowed = {name: width / narrowing for name, width in widths.items()}
-            share = ladder[-1].share if ladder else self.usual / 30
-            ladder.append(self._with_best_share(given | self.suited | narrowed, share))
-            rows = np.abs(found.points[:16].block(found.points))
+            kernel = with_values(self.given, self.suited | narrowed)
+            rungs.append(self.at(kernel, share := rungs[-1].share if rungs else self.usual / 30))
+            rows = np.abs(self.likelihood.points[:16].block(self.likelihood.points))
             if np.median(rows.sum(axis=1) / rows.diagonal()) < 2:
                 break
-        peaks = [p for i, p in enumerate(ladder) if p is max(ladder[max(i - 1, 0) : i + 2])]
-        if self.share_is_free and self.kernel.known("value_range")[1] == math.inf:
-            # One large column can make up all of k(x, x), so the share may have to be tiny.
-            peaks.append(max(self.at(max(ladder).values, self.least * 100.0**i) for i in range(5)))
-        is_clear = max(ladder).share < 1 and max(ladder) not in (ladder[0], ladder[-1])
-        if any(map(np.ndim, given.values())) and not is_clear:
-            # A few columns may explain what looks like noise, or like a straight line, in all.
-            peaks.append(self.at(given | self.suited, self.usual))
-            if (name := self.unknowns.tied) and len(width := self.suited[name]) <= _MOST_TRIED:
-                alone = np.where(np.eye(len(width)), 0.3, 6.0) * width
-                peaks.append(max(self.at(given | {name: each}, self.usual) for each in alone))
-        first = self.at(given, self.usual)
-        is_composed = any(name.endswith("k2") for name in every)
-        return [*peaks, first] if is_composed or first > max(ladder) else peaks
+            if self.share_is_free:
+                rungs[-1] = max(rungs[-1], self.at(kernel, share * 30), self.at(kernel, share / 30))
+        return rungs
 
-    def _with_best_share(self, values: Values, share: float) -> _Point:
-        """Move the noise down, or else up, by large steps while the likelihood rises."""
-        best = start = self.at(values, share)
-        for step in (1 / 30, 30) if self.share_is_free else ():
-            while self.least < best.share * step < self.usual * 1000:
-                if (tried := self.at(values, best.share * step)) <= best:
-                    break
-                best = tried
-            if best is not start:
-                break
-        return best
+    def maximise(self, start: _Point, rival: float = -math.inf) -> _Point:
+        """The highest point that L-BFGS-B reaches. It gives up if it will not beat the `rival`."""
+        # Under the prior, no width goes to infinity.
+        coordinates = (Coordinates if self.tied else ColumnWidths)(start.kernel, self.names)
+        best, previous = start, -math.inf
+        # The last entry of t is for the share. While that has no upper bound, the first step of
+        # L-BFGS-B has a length of at most 1, which is `pace` in t.
+        box = np.vstack([coordinates.bounds(), [math.log(self.least / start.share), np.inf]])
+        pace = np.array([self._pace(coordinates, name) for name in [*coordinates.owners, ""]])
 
-    def _coordinate(self, start: _Point, name: str) -> Coordinate:
-        """A coordinate in which a step of 1 changes K by no more than about its own size."""
-        line = Coordinate(start.values[name], self.allowed[name])
-        if name.endswith("period"):  # an error in it adds up over all the cycles in the data
-            ends = [start.values | {name: line.value(np.array(t))} for t in (0, 1e-6)]
-            points = [self.likelihood.prepare(with_values(self.kernel, end)) for end in ends]
-            K, moved = (each[evenly(len(each), 32)].gram() for each in points)
-            line.pace = min(1.0, 1e-6 * np.linalg.norm(K) / np.linalg.norm(moved - K))
-        return line
-
-    def maximise(self, start: _Point) -> _Point:
-        """The highest point that L-BFGS-B reaches."""
-        lines = {name: self._coordinate(start, name) for name in start.values}
-        best, size = start, self.likelihood.n + self.likelihood.data.repeats
-        bounds = [line.bounds() for line in lines.values()]
-        if self.share_is_free:
-            bounds.append(np.log([[self.least, self.usual * _MOST_NOISE]]) - math.log(start.share))
-        if not bounds or start.log_likelihood == -math.inf:
-            return start
-        ends = np.cumsum([len(each) for each in bounds])
-
-        def loss(t: Floats) -> tuple[float, Floats]:
-            """The loss for each measurement, whose gradient is a first step of a fitting size."""
+        def loss(steps: Floats) -> tuple[float, Floats]:
             nonlocal best
-            pieces = dict(zip([*lines, ""], np.split(t, ends), strict=False))
-            values = {name: line.value(pieces[name]) for name, line in lines.items()}
-            point = self.at(values, start.share * math.exp(pieces[""].sum()))
-            if point.log_likelihood > -math.inf:
-                found, best = self.likelihood.gradient(), max(best, point)
-                for name, slope in self._prior(values, point.share)[1].items():
-                    found[name] += slope
-                slopes = [line.chain(pieces[name], found[name]) for name, line in lines.items()]
-                gradient = np.concatenate([*slopes, [found[""]] * self.share_is_free])
+            t = pace * steps
+            point = self.at(coordinates.kernel(t[:-1]), start.share * np.exp(t[-1]))
+            if point.score > -math.inf:
+                best, gradient = max(best, point), np.hstack([*self.likelihood.gradient().values()])
+                gradient[:-1] *= coordinates.slopes(t[:-1])
+                gradient += point.prior_gradient
+                gradient[-1] *= self.share_is_free
                 if np.isfinite(gradient).all():
-                    return (start.log_likelihood - point.log_likelihood) / size, -gradient / size
+                    return start.score - point.score, -pace * gradient
             return 1.0, np.zeros(len(t))  # worse than the start, so the search steps back
 
-        options = {"ftol": 1e-5 / size, "gtol": 1e-3 / size, "maxiter": _MOST_STEPS, "maxcor": 30}
-        box = np.vstack(bounds)
-        minimize(loss, np.zeros(len(box)), jac=True, method="L-BFGS-B", bounds=box, options=options)
+        def after_step(_: Floats) -> None:
+            """Stop unless ten more steps like the last would lead clearly past the rival."""
+            nonlocal previous
+            gain, previous = best.score - previous, best.score
+            if best.score < rival and best.score + 10 * gain < rival + 1:
+                raise StopIteration
+
+        # Many parameters take many steps to settle digits that change no prediction.
+        flat = min(0.005 * len(box), 0.05)
+        limits = {"ftol": 1e-6, "gtol": flat, "maxiter": _MOST_STEPS, "maxcor": 30}
+        if start.score > -math.inf:
+            t, box = np.zeros(len(box)), box / pace[:, None]
+            minimize(loss, t, jac=True, bounds=box, callback=after_step, options=limits)
         return best
+
+    def _pace(self, coordinates: Coordinates, name: str) -> float:
+        """A step in t that changes K by no more than about its own size."""
+        if not name.endswith("period"):  # an error in a period adds up over all the cycles
+            return 1.0
+        step = 1e-6 * np.equal(coordinates.owners, name)
+        points = [self.likelihood.prepare(coordinates.kernel(t)) for t in (0, step)]
+        K, moved = (each[evenly(len(each), 32)].gram() for each in points)
+        return min(1.0, float(1e-6 * np.linalg.norm(K) / np.linalg.norm(moved - K)))

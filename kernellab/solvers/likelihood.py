@@ -1,6 +1,7 @@
 """The marginal likelihood of a Gaussian process, and its gradient, in one matrix of memory."""
 
 import math
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +14,14 @@ from kernellab.engine.threads import parallel_map
 from kernellab.engine.tiles import Tile, sides, upper_tiles
 from kernellab.kernels.algebra import Kernel, Rule
 from kernellab.kernels.base import Values, gradient_of
-from kernellab.solvers.coordinates import Coordinate, continuous_parameters, with_values
+from kernellab.solvers.coordinates import Coordinates
 
 # The side of a tile: a few of them fit the processor's cache.
 _SIDE = 192
 # The step of a central difference, near the cube root of float64's rounding.
 _STEP = 1e-5
+# In a tile on the diagonal, how much each entry counts: those above it stand for those below.
+_UPPER = np.triu(np.ones((_SIDE, _SIDE))) - np.eye(_SIDE) / 2
 
 
 class Measurements(NamedTuple):
@@ -80,6 +83,7 @@ class Likelihood:
         # objects that the parts of a rule see.
         self._fixed: dict[str, Embedding] = {}
         self._seen: dict[str, Objects] = {"": X}
+        self._kernel: Any = None
 
     def prepare(self, kernel: Any, place: str = "") -> Embedding:
         """The kernel's points. Only the parts with something to learn are prepared again."""
@@ -104,13 +108,10 @@ class Likelihood:
         What is None is free. If either is, the noise is `share` times the mean of the diagonal, for
         the mean count. If both are, the best factor is taken.
         """
-        A, self._kernel, self.points = self._A, kernel, self.prepare(kernel)
-
-        def fill(tile: Tile) -> None:
-            A[tile] = _block(self.points, tile)
-
-        self._over_tiles(fill)
-        self.noise = self.factor = 0.0
+        if kernel is not self._kernel:
+            self._kernel, self.points = kernel, self.prepare(kernel)
+        A, self.noise, self.factor = self._A, 0.0, 0.0
+        self._over_tiles(lambda tile: np.copyto(A[tile], _block(self.points, tile)))
         self._trace = float(A.trace()) if noise is None or factor is None else math.inf
         by_share = share * self.data.counts.mean() * self._trace / self.n
         self._shift = noise / factor if noise is not None and factor else by_share
@@ -137,19 +138,18 @@ class Likelihood:
         diagonal = (beta**2).sum(axis=1) - targets * inverse.diagonal()
         by_share = self._shift * (diagonal / counts).sum() / 2
         by_share += (scatter / self.noise - repeats) / 2 - self._noise_is_held * self._by_factor
-        nearby: dict[str, list[tuple[Embedding, Embedding, float]]] = {}
+        either_side = cache(self._either_side)
 
         def of_tile(tile: Tile) -> Values:
             rows, columns = tile
             G = np.dot(beta[rows], beta[columns].T)
             G -= targets * inverse[tile]
-            if rows == columns:  # any other entry stands for its mirror image too
-                G = np.triu(G)
-                np.fill_diagonal(G, G.diagonal() / 2 + by_share / self._trace)  # the share's base
+            if rows == columns:
+                G *= _UPPER[: len(G), : len(G)]
+                G.flat[:: len(G) + 1] += by_share / self._trace  # the noise grows with the trace
             found = gradient_of(self._kernel, *sides(self.points, self.points, tile), G, self.names)
             for name in set(self.names) - set(found):
-                nearby[name] = nearby.get(name) or self._either_side(name)
-                changes = [(_block(a, tile) - _block(b, tile)) / h for a, b, h in nearby[name]]
+                changes = ((_block(a, tile) - _block(b, tile)) / h for a, b, h in either_side(name))
                 found[name] = np.array([np.vdot(G, change) for change in changes])
             return found
 
@@ -162,12 +162,10 @@ class Likelihood:
 
     def _either_side(self, name: str) -> list[tuple[Embedding, Embedding, float]]:
         """For each entry of a parameter, the points a small step either side, and the distance."""
-        kernel, found = self._kernel, []
-        line = Coordinate(kernel.get_params()[name], continuous_parameters(kernel)[name])
-        for entry, step in enumerate(_STEP * np.eye(len(line))):
-            ends = line.value(step), line.value(-step)
-            above, below = (self.prepare(with_values(kernel, {name: end})) for end in ends)
-            found.append((above, below, np.ravel(ends[0] - ends[1])[entry] or math.inf))
+        line, found = Coordinates(self._kernel, [name]), []
+        for t in _STEP * np.eye(len(line.owners)):
+            above, below = self.prepare(line.kernel(t)), self.prepare(line.kernel(-t))
+            found.append((above, below, (line.values(t) - line.values(-t)).sum() or math.inf))
         return found
 
 

@@ -11,7 +11,12 @@ from scipy.stats import multivariate_normal
 
 import kernellab as kl
 from kernellab.kernels.base import gradient_of
-from kernellab.solvers.coordinates import Coordinate, continuous_parameters, with_values
+from kernellab.solvers.coordinates import (
+    ColumnWidths,
+    Coordinates,
+    continuous_parameters,
+    with_values,
+)
 from kernellab.solvers.likelihood import Likelihood, Measurements
 
 random = np.random.default_rng(0)
@@ -157,19 +162,31 @@ def test_only_continuous_parameters_are_listed():
         (0.0, kl.Interval(0)),
         (-7.0, kl.Interval(high=2)),
         (np.array([2.0, 5.0]), kl.Interval(1, 9, per_column=True)),
+        (np.array([2.0, 5.0]), kl.Interval(0, above=True, per_column=True)),
     ],
 )
-def test_a_coordinate_starts_at_its_start_and_stays_in_range(start, allowed):
-    line = Coordinate(start, allowed)
-    t = np.zeros(len(line))
-    np.testing.assert_allclose(line.value(t), start)
-    np.testing.assert_allclose(line.chain(t, 1.0), (line.value(t + 1e-7) - start) / 1e-7, rtol=1e-5)
-    for end in np.clip(line.bounds().T, -1e6, 1e6):
-        assert np.array_equal(allowed("p", line.value(end)), line.value(end))
+@pytest.mark.parametrize("kind", [Coordinates, ColumnWidths])
+def test_coordinates_start_at_the_kernel_and_stay_in_range(kind, start, allowed):
+    class Ranged(kl.Kernel):
+        def __init__(self, rate):
+            self.rate = rate
+
+    Ranged.ranges = {"rate": allowed}
+
+    line = kind(Ranged(start) + kl.RBF(0.5), ["k1__rate", "k2__sigma"])
+    t = np.zeros(len(line.owners))
+    np.testing.assert_allclose(line.values(t), np.append(start, 0.5))
+    np.testing.assert_allclose(
+        line.slopes(t), (line.values(t + 1e-7) - line.values(t)) / 1e-7, 1e-5
+    )
+    for end in np.clip(line.bounds().T, -30, 30):
+        kernel = line.kernel(end)  # it would refuse a value that is out of range
+        assert np.array_equal(np.append(kernel.k1.rate, kernel.k2.sigma), line.values(end))
 
 
 @pytest.mark.parametrize("t", [-3.0, 0.0, 0.9, 1.7])
-def test_the_chain_rule_of_a_slow_coordinate(t):
-    line, t = Coordinate(np.array([2.0, 5.0]), kl.Interval(0, above=True), pace=0.1), np.full(2, t)
-    expected = (line.value(t + 1e-6) - line.value(t - 1e-6)) / 2e-6
-    np.testing.assert_allclose(line.chain(t, 1.0), expected, rtol=1e-6)
+@pytest.mark.parametrize("kind", [Coordinates, ColumnWidths])
+def test_the_slopes_of_widths(kind, t):
+    line, t = kind(2 * kl.RBF([2.0, 5.0]), ["kernel__sigma", "factor"]), np.full(3, t)
+    expected = (line.values(t + 1e-6) - line.values(t - 1e-6)) / 2e-6
+    np.testing.assert_allclose(line.slopes(t), expected, rtol=1e-6)
