@@ -52,7 +52,8 @@ from kernellab.statistics.by_column import mmd_by_column
 from kernellab.statistics.hsic import hsic_test
 from kernellab.statistics.mmd import mmd_test
 from kernellab.tables.column_kernels import Date, Equal, Number, Text
-from kernellab.tables.kernel import TableKernel, TableRBF
+from kernellab.tables.kernel import TableKernel
+from kernellab.tables.rbf import TableRBF
 
 __version__ = version("kernellab")
 

@@ -12,7 +12,7 @@ from kernellab.inputs.collections import taken_from
 from kernellab.statistics.permutations import Permutations
 from kernellab.statistics.sample import TAKE_FEWER, pooled
 from kernellab.statistics.time_order import has_time_index
-from kernellab.tables.cells import as_frame, days_of, numbers_of
+from kernellab.tables.cells import as_floats, as_frame
 from kernellab.tables.kernel import TableKernel
 from kernellab.tables.roles import Column
 
@@ -90,7 +90,7 @@ def _gram_of_values(cells: pd.Series, alone: bool) -> tuple[Floats, sparse.sparr
         return np.zeros((1, 1)), sparse.csr_array((1, n))
     keys, order = column.which, column.which.astype(float)
     if column.role in ("number", "date"):
-        order = (numbers_of if column.role == "number" else days_of)(cells, column.form)
+        order = as_floats(cells, column.role, column.form)
         keys = np.nanquantile(order, _LEVELS, method="inverted_cdf").searchsorted(order)
     # A group's largest value stands for it, whichever table that came from.
     rows = np.argsort(-order)

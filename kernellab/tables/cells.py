@@ -1,5 +1,6 @@
 """Reading one column of a table as numbers, times, labels or texts, whatever its pandas type."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,13 +8,10 @@ import numpy as np
 import pandas as pd
 
 from kernellab.arrays import Floats, Indices, Objects
-from kernellab.inputs import collections
-from kernellab.inputs.collections import as_collection, is_series, is_table, wrong_kind
+from kernellab.inputs.collections import as_collection, is_table, place, single_column
 from kernellab.inputs.strings import composed
 from kernellab.tables.numerals import InDoubt
-from kernellab.tables.values import Hints, as_text, read_cells
-
-_START, _DAY = np.datetime64(0, "us"), np.timedelta64(1, "D")
+from kernellab.tables.values import Cells
 
 
 def as_frame(X: Objects) -> pd.DataFrame:
@@ -29,30 +27,22 @@ def as_frame(X: Objects) -> pd.DataFrame:
 
 
 def as_column(X: Objects, kernel_name: str) -> pd.Series:
-    if is_series(X):
+    if isinstance(X, pd.Series):
         return X
-    if isinstance(X, np.ndarray) and X.shape[1:] in ((), (1,)):
-        return pd.Series(X.ravel())
-    cells = collections.single_column(X, kernel_name)
-    return X.iloc[:, 0] if is_table(X) else pd.Series(cells, dtype=object)
+    if getattr(X, "shape", (0, 0))[1:] in ((), (1,)):
+        return as_frame(X).iloc[:, 0]
+    return pd.Series(single_column(X, kernel_name), dtype=object)
 
 
-def distinct_values(X: Objects, kernel_name: str) -> tuple[Indices, list[Any]]:
-    """Which of the different objects each one is, and those objects. Every kind of gap is None."""
-    if getattr(X, "ndim", 1) == 2 and X.shape[1] > 1:
-        X = list(as_frame(X).itertuples(index=False, name=None))
-    column = as_column(X, kernel_name)
-    kind = column.dtype.kind
-    is_numpy = isinstance(column.dtype, np.dtype) and kind not in "mM"
+def distinct_values(column: pd.Series) -> tuple[Indices, list[Any]]:
+    """Which of the different values each cell has, and those values. Every kind of gap is None."""
+    is_numpy = isinstance(column.dtype, np.dtype) and column.dtype.kind not in "mM"
     cells = column.to_numpy() if is_numpy else column.array
-    try:
-        if is_numpy and kind == "O" and pd.api.types.infer_dtype(cells) != "string":
-            cells = np.fromiter(map(_frozen, cells), object)
-        codes, found = pd.factorize(cells) if is_numpy else cells.factorize()
-    except (TypeError, NotImplementedError) as error:
-        raise TypeError(f"{kernel_name} cannot compare these objects: {error}.") from None
-    found = found.tolist() if kind in "biufmM" else list(map(composed, found.tolist()))
-    return codes % (len(found) + 1), [*found, None] if codes.min() < 0 else found
+    if column.dtype == object and pd.api.types.infer_dtype(cells) != "string":
+        cells = np.fromiter(map(_frozen, cells), object)
+    which, found = pd.factorize(cells) if is_numpy else cells.factorize()
+    found = found.tolist() if column.dtype.kind in "biufmM" else list(map(composed, found.tolist()))
+    return which % (len(found) + 1), [*found, None] if which.min() < 0 else found
 
 
 def _frozen(value: Any) -> Any:
@@ -70,40 +60,32 @@ def as_written(value: Any) -> str:
     return "" if value is None else " ".join(str(value).split())
 
 
-def numbers_of(column: pd.Series, form: str | None = None) -> Floats:
-    """The column as floats, with NaN for a gap. A duration is in days."""
-    typed = column.infer_objects() if column.dtype == object else column
-    if typed.dtype.kind == "c":
+def as_floats(column: pd.Series, role: str, form: str | None = None) -> Floats:
+    """Numbers or dates, with NaN for a gap. Times are in days, and dates count from 1970 in UTC."""
+    cells = column.convert_dtypes() if column.dtype == object else column
+    cells = cells.dt.to_timestamp() if isinstance(cells.dtype, pd.PeriodDtype) else cells
+    kind, wanted = cells.dtype.kind, "duration" if form in ("duration", "mm:ss") else role
+    if kind == "c":
         raise ValueError("Complex data not supported: use the real and imaginary parts as columns.")
-    if typed.dtype.kind == "m":
-        return typed.to_numpy("timedelta64[us]") / _DAY
-    if typed.dtype.kind in "biuf" and form != "duration":
-        numbers = typed.to_numpy(np.float64)
-        if not np.isinf(numbers).any():
-            return numbers
-    return _read(column, "Number", "duration" if form == "duration" else "number", form or "0.0")
+    if kind == ("M" if role == "date" else "m"):
+        x = cells.to_numpy(f"{kind}8[us]", na_value=np.array("NaT", f"{kind}8[us]"))
+    elif kind not in "biuf" or wanted != "number" or np.isinf(x := cells.to_numpy(float)).any():
+        x = read_text(column, wanted, form)[0]
+    return x if x.dtype == float else (x - np.zeros(1, x.dtype)) / np.timedelta64(1, "D")
 
 
-def days_of(column: pd.Series, form: str | None = None) -> Floats:
-    """The days since the start of 1970, with NaN for a gap. A time with a zone counts in UTC."""
-    typed = column.dt.to_timestamp() if isinstance(column.dtype, pd.PeriodDtype) else column
-    if isinstance(typed.dtype, pd.DatetimeTZDtype | np.dtypes.DateTime64DType):
-        return (typed.to_numpy("datetime64[us]") - _START) / _DAY
-    return _read(column, "Date", "date", form)
-
-
-def _read(column: pd.Series, reader: str, kind: str, form: str | None) -> Floats:
-    """Cells of text, by the rules of `read_table`. One that is no gap must be of this kind."""
-    which, cells = distinct_values(column, reader)
-    texts = [as_text(int(cell) if isinstance(cell, bool) else cell) for cell in cells]
+def read_text(column: pd.Series, kind: str, form: str | None = None) -> Any:
+    """The values of cells of this kind, by the rules of `read_table`, and their form."""
+    cells = Cells(*distinct_values(column))
+    # With no file to show the decimal mark, a bare 1.250 is read as Python reads it.
+    is_bare = not form and re.fullmatch(r"[-+.\de]*", "".join(cells.texts[:200]))
     try:
-        x = read_cells(which, texts, Hints(form), kind)[0]
+        values, form = cells.read(kind, form, "." if is_bare else None)
     except InDoubt as doubt:
-        place = texts.index(doubt.args[0][0])
-        mend = f"It {doubt.args[1]}. Mend the cell, or give the column another role."
-        raise wrong_kind(
-            reader, f"{kind}s", column, np.argmax(which == place), cells[place], mend
+        rows, cell = cells.find(doubt.args[0])
+        raise ValueError(
+            f"In {place(rows[0])} of column {column.name!r}, {cell!r} {doubt.args[1]}. Convert the "
+            f"column, read its file with read_table, or set roles={{{column.name!r}: 'category'}} "
+            "to compare the cells as they are written."
         ) from None
-    if x is None:
-        return np.full(len(column), np.nan)
-    return x if kind == "number" else (x - _START if kind == "date" else x) / _DAY
+    return values[cells.which], form

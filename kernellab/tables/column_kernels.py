@@ -4,28 +4,27 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from kernellab.arrays import Floats, Indices, Objects
-from kernellab.engine.embedding import Embedding
+from kernellab.engine.embedding import Embedding, field
 from kernellab.inputs.parameters import POSITIVE, REAL
 from kernellab.kernels.algebra import Kernel
 from kernellab.kernels.counting import CountingKernel, Numbering, Occurrences
 from kernellab.kernels.strings import Spectrum
-from kernellab.tables.cells import as_column, as_written, days_of, distinct_values, numbers_of
-from kernellab.tables.rows import Steps
+from kernellab.tables.cells import as_column, as_floats, as_frame, as_written, distinct_values
 
 _TRUTH_VALUES = {"true": "1", "false": "0"}
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
-def _way_to_match(name: str, match: Any) -> Any:
-    if match not in (None, "text", "caseless", "number"):
-        raise ValueError(f"{name} must be None, 'text', 'caseless' or 'number', not {match!r}.")
-    return match
+def one_of(name: str, value: Any, options: Any = (None, "text", "caseless", "number")) -> Any:
+    if value not in options:
+        raise ValueError(f"{name} must be one of {options}, not {value!r}.")
+    return value
 
 
 @dataclass(eq=False, repr=False)
@@ -48,7 +47,7 @@ class Equal(CountingKernel):
     """
 
     match: str | None = None
-    ranges = {"match": _way_to_match}
+    ranges = {"match": one_of}
     value_range = (0.0, 1.0)
 
     def keys(self, values: list[Any]) -> list[Any]:
@@ -63,7 +62,9 @@ class Equal(CountingKernel):
         return keys
 
     def codes(self, X: Objects, numbering: Numbering) -> Indices:
-        which, values = distinct_values(X, "Equal")
+        if getattr(X, "ndim", 1) == 2 and X.shape[1] > 1:
+            X = list(as_frame(X).itertuples(index=False, name=None))
+        which, values = distinct_values(as_column(X, "Equal"))
         return numbering.of_items(self.keys(values))[which]
 
     def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
@@ -80,6 +81,26 @@ class Equal(CountingKernel):
 def fixed(check: Any) -> Any:
     """The same range, for a parameter that a Gaussian process should not learn."""
     return lambda name, value: check(name, value)
+
+
+class Steps(Embedding):
+    """k(a, b) = Σⱼ |aⱼ| + |bⱼ| − |aⱼ − bⱼ|, over two columns: s, and 1 for a gap."""
+
+    steps = field(0)
+
+    def block(self, other: Self) -> Floats:
+        """The same value, with no digits lost to a difference."""
+        s, t = self.steps.T[:, :, None], other.steps.T[:, None]
+        return 2 * (np.minimum(abs(s), abs(t)) * ((s > 0) == (t > 0))).sum(axis=0)
+
+    def diagonal(self) -> Floats:
+        return 2 * np.abs(self.steps).sum(axis=1)
+
+    def distance_block(self, other: Self) -> Floats:
+        return 2 * np.abs(self.steps.T[:, :, None] - other.steps.T[:, None]).sum(axis=0)
+
+    def rounding_error(self, of_distances: bool = False) -> Floats:
+        return np.zeros(len(self)) if of_distances else super().rounding_error()
 
 
 @dataclass(eq=False, repr=False)
@@ -108,29 +129,25 @@ class Number(Kernel):
     always_psd = True
     value_range = (0.0, np.inf)
 
-    def offsets(self, X: Objects) -> Floats:
+    def offsets(self, column: pd.Series) -> Floats:
         """a − centre for each a, and NaN for a gap."""
-        return numbers_of(as_column(X, "Number"), self.form) - self.centre
+        return as_floats(column, "number", self.form) - self.centre
 
-    def steps(self, X: Objects) -> Floats:
-        """Two columns: s, and 1 for a gap. The kernel is the same formula on each, added up."""
-        s = self.offsets(X) / self.unit
-        return np.array([np.where(gaps := np.isnan(s), 0.0, s), gaps]).T
-
-    def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
-        return Steps(self, self.steps(X), cost=5.0)
+    def prepare(self, X: Objects, like: Embedding | None = None) -> Steps:
+        column = as_column(X, type(self).__name__)
+        s, kinds = self.offsets(column) / self.unit, {column.dtype.kind, like and like.shared}
+        if "m" in kinds and kinds & set("iuf") and column.notna().any():
+            mend = "Convert those with pandas.to_timedelta"
+            raise TypeError(f"Column {column.name!r} has both durations and plain numbers. {mend}.")
+        steps = np.array([np.where(gaps := np.isnan(s), 0.0, s), gaps]).T
+        return Steps(self, steps, shared=column.dtype.kind, cost=5.0)
 
     def formula(self, a: str = "a", b: str = "b") -> str:
         return rf"\frac{{|{a} - c| + |{b} - c| - |{a} - {b}|}}{{{self.unit:g}}}"
 
 
-@lru_cache
-def _days(date: str) -> float:
-    return days_of(as_column([date], "Date"))[0]
-
-
-def _day(name: str, value: Any) -> Any:
-    if np.isnan(_days(str(value))):
+def _day(name: str, value: Any) -> str:
+    if pd.isna(pd.to_datetime(str(value), format="ISO8601", errors="coerce")):
         raise ValueError(f"{name} must be a date, such as '2026-04-03', not {value!r}.")
     return str(value)
 
@@ -148,8 +165,9 @@ class Date(Number):
     centre: Any = "1970-01-01"
     ranges = {"centre": _day}
 
-    def offsets(self, X: Objects) -> Floats:
-        return days_of(as_column(X, "Date"), self.form) - _days(self.centre)
+    def offsets(self, column: pd.Series) -> Floats:
+        days = pd.Timestamp(self.centre).timestamp() / 86_400
+        return as_floats(column, "date", self.form) - days
 
 
 class Text(Spectrum):
@@ -165,6 +183,6 @@ class Text(Spectrum):
     """
 
     def occurrences(self, X: Objects, numbering: Numbering) -> Occurrences:
-        which, values = distinct_values(as_column(X, "Text"), "Text")
+        which, values = distinct_values(as_column(X, "Text"))
         texts = [f" {text.casefold()} " if (text := as_written(v)) else "" for v in values]
         return super().occurrences([texts[i] for i in which], numbering)

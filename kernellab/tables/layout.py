@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from kernellab.arrays import Floats
+from kernellab.tables.sources import unguarded
 from kernellab.tables.values import as_text, is_gap, most
 
 _VALUE = re.compile(r"[\W\d]*\d[\W\d]*([eE][-+]?\d+)?").fullmatch
+_ONE_COLUMN = "sep=';' if the file has one column with decimal commas"
 
 
 class Block:
@@ -40,11 +42,17 @@ class Block:
         if not is_count:
             self._complete_header()
         self._drop_notes()
-        self.sample = texts[np.isin(some, self.rows)]
-        self._name_columns()
+        self._name_columns(sample := texts[np.isin(some, self.rows)].T)
+        self.sample = dict(zip(self.names, sample, strict=False))
 
-    def skipping(self, rows: Any) -> str:
-        return f"skiprows={sorted({*map(int, self._skipped), *map(int, rows)})}"
+    def refusal(self, problem: str, rows: Any, *advice: str) -> ValueError:
+        """An error with the arguments that settle it, also if the `rows` are no data."""
+        if 0 < len(rows) <= min(50, len(self.rows) - 1):
+            skipped = sorted({*map(int, self._skipped), *map(int, rows)})
+            advice = (f"skiprows={skipped} to leave out such rows", *advice)
+        if len(rows) and rows[0] in self.rows[:3]:
+            advice = (*advice, f"skiprows={rows[0]} if that row is the header")
+        return ValueError(f"{problem}. Mend the file, or add {'; or '.join(filter(None, advice))}.")
 
     def _names_in(self, row: int) -> set[str]:
         """A row's words above the columns of numbers, if it has nothing else there."""
@@ -71,11 +79,8 @@ class Block:
         is_scale = all(1900 <= v <= 2100 for v in x) or (len(x) > 2 and x == sorted(set(x)))
         is_data = len(x) == len(names) or (len(x) >= sum(self._numeric) > 0 and not is_scale)
         if is_data and x != list(range(len(x))):  # pandas calls nameless columns 0, 1, 2, …
-            raise ValueError(
-                f"Row {top + 1} should name the columns, but it holds numbers: {names[:8]}. Give "
-                f"the file a header, or add skiprows={top} if this is one; or sep=';' if the file "
-                "has one column with decimal commas."
-            )
+            problem = f"Row {top + 1} should name the columns, but it holds numbers: {names[:8]}"
+            raise self.refusal(problem, (), f"skiprows={top} if it is the header", _ONE_COLUMN)
         has_twins, words = len(set(names)) < len(names), self._names_in(below)
         # A row with a word of its own in a column of words may be data, as in "B7,low,high".
         is_only_names = set(self._cells[below]) <= {"", *words, *names}
@@ -102,40 +107,49 @@ class Block:
                 self.rows = self.rows[: -len(rest)]
                 return
             if is_apart or self._fill[row] < min(above):
-                self._refuse(rest, f"may be a note: {[*filter(None, self._cells[row])]}")
+                self._doubt(rest, f"may be a note: {[*filter(None, self._cells[row])]}")
 
-    def _refuse(self, rows: list[int], problem: str) -> None:
-        advice = f"{self.skipping(rows)} to leave it out; or keeprows={self._kept + rows}"
-        raise ValueError(f"Row {rows[0] + 1} {problem}. Add {advice} if it is data.")
+    def _doubt(self, rows: list[int], problem: str) -> None:
+        keep = f"keeprows={self._kept + rows} if it is data"
+        raise self.refusal(f"Row {rows[0] + 1} {problem}", rows, keep)
 
-    def _name_columns(self) -> None:
+    def _name_columns(self, sample: Any) -> None:
         """Give every column a name of its own, once each row has a cell for each name."""
         widths, length = self._source.widths[self.rows], self._source.widths[self._top]
         names, line = self.names[:length], self._source.line(self.rows[0])
         # R writes no name for the first column, which names the rows. But 1,5 may be one cell.
-        is_shifted = (widths == length + 1).all() and most(self.sample[:, length])
+        is_shifted = (widths == length + 1).all() and most(sample[length])
         is_cut = self._source.sep != "," or not re.match(r'(?!").*\d,\d+(,|$)', line)
-        if is_shifted and is_cut and len(set(self.sample[:, 0])) == len(self.sample):
+        if is_shifted and is_cut and len(set(sample[0])) == len(sample[0]):
             names = ["", *names]
-        self.named = [j for j, name in enumerate(names) if name]
-        self.require_fit(self.rows[widths <= self.named[-1]])
+        self._named = [j for j, name in enumerate(names) if name]
+        self._require_fit(self.rows[widths <= self._named[-1]])
+        names = list(map(unguarded, names)) if self._source.sep else names
         names = [name or f"column {j + 1}" for j, name in enumerate(names)]
         copies = [names[: j + 1].count(name) for j, name in enumerate(names)]
         self.names = [n if c == 1 else f"{n} ({c})" for n, c in zip(names, copies, strict=True)]
 
-    def require_fit(self, misfits: Any) -> None:
-        if len(misfits):
-            row, is_rare = misfits[0], 2 * len(misfits) <= len(self.rows)
-            raise ValueError(
-                f"The header in row {self._top + 1} has {self.named[-1] + 1} cells, but row "
-                f"{row + 1} has {self._source.widths[row]}. Mend the file, or add "
-                + f"{self.skipping(misfits)} to leave such rows out; or " * is_rare
-                + f"skiprows={row} if that row is the header; or sep=';' if there is one column."
-            )
+    def _require_fit(self, rows: Any) -> None:
+        if len(rows):
+            header = f"The header in row {self._top + 1} has {self._named[-1] + 1} cells"
+            problem = f"{header}, but row {rows[0] + 1} has {self._source.widths[rows[0]]}"
+            raise self.refusal(problem, rows, _ONE_COLUMN)
+
+    def columns(self, numbers: Any = (), decimal: str = "") -> dict[str, Any]:
+        """Those that have a name or a value. `numbers` may be converted, each with its gaps."""
+        places = {j: numbers[name] for j, name in enumerate(self.names) if name in numbers}
+        found = {}
+        for j, cells in enumerate(self._source.columns(self.rows, places, decimal)):
+            filled = [] if j in self._named else list(map(bool, map(as_text, cells.tolist())))
+            if j >= len(self.names):
+                self._require_fit(self.rows[filled])
+            elif j in self._named or any(filled):
+                found[self.names[j]] = cells
+        return found
 
     def refuse_totals(self, numbers: list[Floats]) -> None:
         """A row of totals would pass for one more example, and a very large one."""
-        n = len(self.rows)
+        n, numbers = len(self.rows), [np.where(np.isnan(x), 0.0, x) for x in numbers]
         # The last row, the first, and one with a row of means or two under it.
         for part, least in [(np.s_[:], 3), (np.s_[::-1], 4), (np.s_[:-1], 6), (np.s_[:-2], 7)]:
             if n >= least and (row := int(self.rows[part][-1])) not in self._kept:
@@ -143,12 +157,12 @@ class Block:
                 if 2 * sum(map(bool, times)) >= len(times) > 0:
                     below = self.rows[len(self.rows[part]) :].tolist()
                     more = ". Skip the subtotals above it too" if 2 in times else ""
-                    self._refuse([row, *below], f"holds the sums of the other rows{more}")
+                    self._doubt([row, *below], f"holds the sums of the other rows{more}")
 
 
 def _times_summed(x: Floats) -> int:
     """1 if the last value is the sum of the others, 2 if they include subtotals, and else 0."""
-    times = np.nansum(x[:-1]) / x[-1]
+    times = x[:-1].sum() / x[-1]
     if min(abs(times - 1), abs(times - 2)) > 2e-3 or (abs(x[:-1]) > 0).sum() < 3 * round(times) - 1:
         return 0
     goes_on = np.isclose(x[-1], [2 * x[-2], 2 * x[-2] - x[-3]]).any()  # 1, 2, 4 or 1, 2, 3

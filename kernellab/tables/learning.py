@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize
 
 from kernellab.arrays import EPSILON, Floats, Indices
+from kernellab.engine.loops import compiled
 from kernellab.engine.precision import evenly
 from kernellab.engine.stored import Stored
 from kernellab.engine.threads import blas_for, checkpoint
-from kernellab.kernels.algebra import Kernel
+from kernellab.kernels.algebra import Kernel, Sum
 from kernellab.kernels.base import Task, Values
 from kernellab.solvers.likelihood import Likelihood, Measurements
-from kernellab.tables.rows import TableRows
+from kernellab.tables.rbf import ColumnWeight, TableRBF, TableRows
 
 #: The weights are learned on at most this many rows, since a step's cost grows with their cube.
 MOST_ROWS = 1000
@@ -26,28 +28,54 @@ _SPREAD, _LEVEL = 1.0, 2.0
 _SHARES = np.log([0.01, 0.2, 10.0])
 
 
+def reweighted(kernel: TableRBF, table: pd.DataFrame, which: Indices, task: Task) -> TableRBF:
+    """The kernel with the weights, the width and the factor that explain the target best."""
+    rows, data = _measurements(task, which)
+    if not data.y.size:
+        return kernel
+    points = kernel.prepare(table.iloc[rows])
+    texts = [Stored(text.kernel, np.arange(len(rows)), text.gram()) for text in points.fields[1:]]
+    w, factor = _most_probable(points._with(fields=(points.cells, *texts)), data)
+    w = w * [before for _, before, _, _ in kernel.terms]
+    pairs = zip(w / w.mean(), kernel.terms, strict=True)
+    terms = [ColumnWeight(k.on(name), float(f"{each:.3g}")) for each, (*_, k, name) in pairs]
+    sigma, factor = (float(f"{x:.6g}") for x in (kernel.sigma / math.sqrt(w.mean()), factor))
+    return TableRBF(Sum(*terms), sigma, factor, kernel.reasons)
+
+
 @dataclass(eq=False, repr=False)
 class _Weighted(Kernel):
     """k(a, b) = exp(−Σⱼ wⱼ rⱼ), where rⱼ = dⱼ² / 2σ² is column j's part of the exponent."""
 
     w: Floats
-    #: The table's column that each column of cells belongs to, and then each text.
-    owners: Indices
     always_psd = True
 
     def prepare(self, X: Any, like: Any = None) -> TableRows:
-        of_cells, of_texts = np.split(self.w[self.owners], [len(X.caps)])
-        pairs = zip(X.fields[1:], of_texts, strict=True)
-        texts = [Stored(text.kernel, text.rows, w * text.K) for text, w in pairs]
-        return TableRows(X.kernel, X.cells * of_cells, X.caps * of_cells, *texts, shared=None)
+        return X._with(w=X.w * self.w[X.owners])
 
     def gradient(self, A: Any, B: Any, G: Floats, names: Collection[str]) -> Values:
         """∂k/∂wⱼ = −k rⱼ."""
-        sums = np.bincount(self.owners, A.weighted_terms(B, G * A.block(B)), len(self.w))
-        return {"w": -sums / self.w}
+        H, used = G * A.block(B), np.flatnonzero(A.in_use)
+        cells = _weighted_distances(A.cells, np.ascontiguousarray(B.cells.T), used, A.caps, H)
+        pairs = zip(A.fields[1:], B.fields[1:], strict=True)
+        sums = np.append(cells, [np.vdot(H, a.distance_block(b)) for a, b in pairs])
+        return {"w": -np.bincount(A.owners, A.w * sums) / self.w}
 
 
-def measurements(task: Task, which: Indices) -> tuple[Indices, Measurements]:
+@compiled("nnan", "nsz", "reassoc", "contract")
+def _weighted_distances(A: Floats, B: Floats, used: Indices, caps: Floats, H: Floats) -> Floats:
+    """Σ_ab H_ab min(|aⱼ − bⱼ|, capⱼ) for each j. B has a row for each of A's columns."""
+    sums = np.zeros(len(caps))
+    for i in range(len(A)):
+        for j in used:
+            a, b, h, cap, total = A[i, j], B[j], H[i], caps[j], 0.0
+            for t in range(len(h)):
+                total += h[t] * min(abs(a - b[t]), cap)
+            sums[j] += total
+    return sums
+
+
+def _measurements(task: Task, which: Indices) -> tuple[Indices, Measurements]:
     """Some distinct rows, and their mean targets. The task's object i is row ``which[i]``.
 
     A class is a target of 0 and 1. The rows are spread evenly over the targets' values.
@@ -66,21 +94,21 @@ def measurements(task: Task, which: Indices) -> tuple[Indices, Measurements]:
     return rows, Measurements(means[rows], counts[rows], scatter=0.0, repeats=0.0)
 
 
-def learned_weights(points: TableRows, owners: Indices, data: Measurements) -> tuple[Floats, float]:
+def _most_probable(points: TableRows, data: Measurements) -> tuple[Floats, float]:
     """The most probable weights w, and the ratio of the signal's variance to the noise's."""
     likelihood, size = Likelihood(points, ["w"], data), math.sqrt(len(points))
 
     def loss(t: Floats) -> tuple[float, Floats]:
         """−log p(y | w) − log p(w), and its gradient. t holds log w, and the log of the share."""
         checkpoint("column weights")
-        kernel, level = _Weighted(np.exp(t[:-1]), owners), t[:-1].mean()
+        kernel, level = _Weighted(np.exp(t[:-1])), t[:-1].mean()
         value = likelihood.value(kernel, math.exp(t[-1]), factor=None, noise=None)
         slopes, z = likelihood.gradient(), (t[:-1] - level) / _SPREAD
         value -= (z @ z + (level / _LEVEL) ** 2) / 2
         by_log_w = kernel.w * slopes["w"] - z / _SPREAD - level / _LEVEL**2 / len(z)
         return -value / size, -np.append(by_log_w, slopes[""]) / size
 
-    start = np.append(np.zeros(owners.max() + 1), _SHARES[1])
+    start = np.append(np.zeros(points.owners.max() + 1), _SHARES[1])
     bounds = [(-15, 15)] * (len(start) - 1) + [_SHARES[::2]]
     options = {"maxfun": _STEPS, "ftol": 0, "gtol": 0.1 / size}
     with blas_for(len(points)):

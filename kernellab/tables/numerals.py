@@ -3,11 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-
-from kernellab.arrays import Floats
 
 OTHER_MARK = {".": ",", ",": "."}
 # No rule tells the digits 1 to 9 apart, so a long column has only a few shapes to look at.
@@ -19,7 +18,6 @@ _NUMERAL = re.compile(
 )
 # With a decimal point: plain, in groups of three, or in groups as in India.
 _DIGITS = re.compile(r"([01]*|1[01]{0,2}([,' ][01]{3})+|1[01]?(,[01]{2})+,[01]{3})(\.[01]*)?")
-_SWAP = str.maketrans(OTHER_MARK)
 
 
 class InDoubt(ValueError):
@@ -51,14 +49,14 @@ def _shape(text: str) -> Shape | None:
     if not (found := _NUMERAL.fullmatch(text)) or text.count("(") != text.count(")"):
         return None
     digits, before, after = found["digits"], found["before"] or "", found["after"] or ""
-    if digits[-1] in ".," and after[:1].isalpha():  # an item of a list, as in "2. Married"
-        return None
-    point, comma = (bool(_DIGITS.fullmatch(each)) for each in (digits, digits.translate(_SWAP)))
+    readings = {".": digits, ",": digits.translate(str.maketrans(OTHER_MARK))}
+    marks = "".join(mark for mark in ".," if _DIGITS.fullmatch(readings[mark]))
     signs = text.count("(") + text.count("-") - (found["exponent"] or "").count("-")
-    is_label = before.endswith(" ") or (after.isupper() and f" {after}" not in text)
-    shape = Shape(digits, (before + after).strip(), "." * point + "," * comma, is_label)
+    is_item = digits[-1] in ".," and after[:1].isalpha()  # as in "2. Married"
     is_range = text.endswith("-") and digits.isdigit()  # 7.50- is negative, but 50- may be an age.
-    return shape if shape.marks and signs <= 1 and not is_range else None
+    is_label = before.endswith(" ") or (after.isupper() and f" {after}" not in text)
+    is_number = marks and signs <= 1 and not is_item and not is_range
+    return Shape(digits, (before + after).strip(), marks, is_label) if is_number else None
 
 
 def shown_marks(shapes: Collection[Shape]) -> str:
@@ -71,7 +69,39 @@ def is_currency(unit: str) -> bool:
     return bool(unit) and unicodedata.category(unit[-1]) == "Sc"
 
 
-def decimal_mark(examples: dict[Shape, str], usual: str | None) -> str | None:
+def numbers(texts: list[str], form: str | None, usual: str | None, decimal: str | None) -> Any:
+    """The values, with NaN for what is no number, and their form. 5% is 0.05."""
+    shapes = shapes_of(texts)
+    examples = dict(zip(shapes[::-1], texts[::-1], strict=True))
+    examples.pop(None, None)
+    before: Any = re.match(r"(?:0(?:([.,])0)? ?(.+)?)?", form or "")
+    unit = _one_unit(examples, before[2])
+    mark = decimal or _decimal_mark(examples, usual or before[1])
+    if others := [text for shape, text in examples.items() if (mark or "") not in shape.marks]:
+        raise InDoubt(others, f"is no number with the decimal mark {mark!r}")
+
+    is_number = list(map(bool, shapes))
+    lines = _lines(list(compress(texts, is_number)))
+    for each in {shape.unit for shape in examples} - {""}:
+        lines = lines.replace(each, "e-2" if each == "%" else "")
+    lines = re.sub(r"(.*)-\n", r"-\1\n", lines) if "-\n" in lines else lines
+    signs, ignored = bytes.maketrans(b"(,", b"-."), f") '+{OTHER_MARK[mark or '.']}".encode()
+    values = np.full(len(texts), np.nan)
+    values[is_number] = list(map(float, lines.encode().translate(signs, ignored).split()))
+    form = f"0{mark}0 {unit}" if mark else f"0 {unit}"
+    return np.where(np.isinf(values), np.nan, values), form.strip()
+
+
+def _one_unit(examples: dict[Shape, str], before: str | None) -> str:
+    """Zero needs no unit, and a bare amount of money means what the others do."""
+    units = {shape.unit: text for shape, text in examples.items() if shape.unit or "1" in shape[0]}
+    units = {u: text for u, text in units.items() if u or not any(map(is_currency, units))}
+    if len(found := {*units, *([before] if before and any(units) else [])}) > 1:
+        raise InDoubt([units[max(units)]], f"is in one of several units, {sorted(found)}", "")
+    return "".join(units)
+
+
+def _decimal_mark(examples: dict[Shape, str], usual: str | None) -> str | None:
     """The mark that a column shows, else the `usual` one. None if no number depends on it."""
     shown = shown_marks(examples)
     mark = shown if len(shown) == 1 else usual or shown[:1] or None
@@ -84,14 +114,3 @@ def decimal_mark(examples: dict[Shape, str], usual: str | None) -> str | None:
             advice = f"thousands={sign!r} if that separates thousands; or decimal={sign!r} if not"
             raise InDoubt(list(cells), "can be read with either decimal mark", advice)
     return mark
-
-
-def number_values(texts: list[str], units: Collection[str], mark: str) -> Floats:
-    """The values of texts that are numbers with this decimal mark. 5% is 0.05."""
-    lines = _lines(texts)
-    for unit in filter(None, units):
-        lines = lines.replace(unit, "e-2" if unit == "%" else "")
-    lines = re.sub(r"(.*)-\n", r"-\1\n", lines) if "-\n" in lines else lines
-    signs = bytes.maketrans(f"({mark}".encode(), b"-.")
-    plain = lines.encode().translate(signs, f") '+{OTHER_MARK[mark]}".encode())
-    return np.array(plain.split(), dtype=np.float64)

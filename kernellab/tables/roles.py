@@ -4,16 +4,14 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kernellab.tables.cells import as_written, distinct_values
-from kernellab.tables.numerals import InDoubt
-from kernellab.tables.values import Hints, as_text, read_cells
+from kernellab.tables.cells import as_written, distinct_values, read_text
+from kernellab.tables.values import Cells
 
 ROLES = ("number", "category", "text", "date", "ignore")
 CONSTANT = "the same in every row"
@@ -34,42 +32,56 @@ class Column:
     def __init__(self, cells: pd.Series, role: str | None, alone: bool, drift: bool) -> None:
         self.cells, self.name, self.form = cells, cells.name, None
         if role != "ignore":
-            self.which, self.values = distinct_values(cells, "TableKernel")
+            self.which, self.values = distinct_values(cells)
         if role in ("number", "date") and cells.dtype.kind == "O":
-            with suppress(InDoubt):  # The column's kernel names the cell.
-                self._kind_of_text()
+            self._kind_of_text()
         self.role, self.why = (role, "set in roles") if role else self._verdict(alone, drift)
 
     def _verdict(self, alone: bool, drift: bool) -> tuple[str, str]:
         filled = self.values[:-1] if self.values[-1] is None else self.values
-        if (kind := self.cells.dtype.kind) == "O" and {tuple, frozenset} & set(map(type, filled)):
-            _require_plain_cells(self.cells)
+        kind, count = self.cells.dtype.kind, f"{len(filled)} values"
+        cells = self.cells.to_numpy() if self.cells.dtype == object else ()
+        for each in {*map(type, cells)} & {list, set, dict, np.ndarray}:
+            raise TypeError(
+                f"Column {self.name!r} holds {each.__name__} objects. Leave it out with "
+                f"roles={{{self.name!r}: 'ignore'}}, and give it a kernel of its own with .on()."
+            )
         if len(self.values) == 1:
             return "ignore", CONSTANT if filled else "empty"
         if len(filled) == 1:
             return "category", "one value, or a gap"
-        count, declared = f"{len(filled)} values", self.cells.dtype.name == "category"
-        name = _in_words(self.name)
-        if not alone and (kind in "iuO" or (kind == "f" and all(map(float.is_integer, filled)))):
-            repeats = np.bincount(self.which)[: len(filled)]
-            # Two samples may number their rows alike. Any other repeats can be compared.
-            is_varied = len(filled) > FEW and (repeats.max() <= 2 if drift else repeats.mean() < 5)
-            if is_id(self.name) and (is_varied or repeats.max() == 1):
-                return "ignore", f"an identifier, by its name and its {count}"
-            may_count = drift or isinstance(filled[0], str) or _COUNTER_NAME.search(name)
-            if may_count and repeats.max() <= 1 + drift and self._counts_rows(drift):
-                return "ignore", "an identifier: it counts the rows"
-            if is_id(self.name) or _CODE_NAME.search(name):
-                is_text = len(filled) > FEW and (drift or repeats.mean() < 5)
-                what = "an identifier" if is_id(self.name) and len(filled) > FEW else "a code"
-                return "text" if is_text else "category", f"{what}, by its name, with {count}"
+        is_whole = kind in "iuO" or (kind == "f" and all(map(float.is_integer, filled)))
+        if is_whole and not alone and (verdict := self._as_identifier(len(filled), drift)):
+            return verdict
         # A few whole numbers that someone has turned into text are labels.
         are_labels = len(filled) <= FEW and all(type(v) is str and v.isdigit() for v in filled)
-        if kind in "OU" and not declared and not are_labels:
-            kind = "M" if isinstance(filled[0], pd.Period) else self._kind_or_refusal()
+        is_kept = self.name in self.cells.attrs.get("read_table", {}).get("text", ())
+        if kind in "OU" and not (are_labels or is_kept or self.cells.dtype == "category"):
+            kind = "M" if isinstance(filled[0], pd.Period) else self._kind_of_text()
         by_kind = {"M": ("date", count), "m": ("number", "durations, in days")}
         by_kind |= dict.fromkeys("iufc", ("number", count)) | {"b": ("category", "true or false")}
-        return by_kind.get(kind) or self._of_words(declared, drift)
+        return by_kind.get(kind) or self._of_words(drift)
+
+    def _kind_of_text(self) -> str:
+        """The NumPy kind of what the cells stand for. It also finds their form."""
+        if kind := Cells(self.which, self.values).kind():
+            values, self.form = read_text(self.cells, kind)
+        return values.dtype.kind if kind else "O"
+
+    def _as_identifier(self, distinct: int, drift: bool) -> tuple[str, str] | None:
+        name, repeats = _in_words(self.name), np.bincount(self.which)[:distinct]
+        # Two samples may number their rows alike. Any other repeats can be compared.
+        is_varied = distinct > FEW and (repeats.max() <= 2 if drift else repeats.mean() < 5)
+        if is_id(self.name) and (is_varied or repeats.max() == 1):
+            return "ignore", f"an identifier, by its name and its {distinct} values"
+        may_count = drift or isinstance(self.values[0], str) or _COUNTER_NAME.search(name)
+        if may_count and repeats.max() <= 1 + drift and self._counts_rows(drift):
+            return "ignore", "an identifier: it counts the rows"
+        if not is_id(self.name) and not _CODE_NAME.search(name):
+            return None
+        is_text = distinct > FEW and (drift or repeats.mean() < 5)
+        what = "an identifier" if is_id(self.name) and distinct > FEW else "a code"
+        return "text" if is_text else "category", f"{what}, by its name, with {distinct} values"
 
     def _counts_rows(self, drift: bool) -> bool:
         """Whether the values go up by one from row to row, as in 1, 2, 3 or P1, P2, P3."""
@@ -82,26 +94,7 @@ class Column:
         # A fold has only some rows, in any order, but its index says where they stood.
         return np.median(np.diff(x)) == 1 or (index.dtype.kind == "i" and np.ptp(x - index) == 0)
 
-    def _kind_of_text(self) -> str:
-        """The NumPy kind of what the cells stand for, by the rules of `read_table`."""
-        texts = list(map(as_text, self.values))
-        is_plain = all(re.fullmatch(r"[-+.\de]*", text) for text in texts[:200])
-        values, self.form = read_cells(self.which, texts, Hints(usual="." if is_plain else None))
-        return "O" if values is None else values.dtype.kind
-
-    def _kind_or_refusal(self) -> str:
-        try:
-            return self._kind_of_text()
-        except InDoubt as doubt:
-            if self.name in self.cells.attrs.get("read_table", {}).get("text", ()):
-                return "O"
-            raise ValueError(
-                f"Column {self.name!r} holds numbers or dates as text, but {doubt.args[0][0]!r} "
-                f"{doubt.args[1]}. Convert the column, read its file with read_table, or set "
-                f"roles={{{self.name!r}: 'category'}} to compare the cells as they are written."
-            ) from None
-
-    def _of_words(self, declared: bool, drift: bool) -> tuple[str, str]:
+    def _of_words(self, drift: bool) -> tuple[str, str]:
         counts: Counter[str] = Counter()
         for value, count in zip(self.values, np.bincount(self.which).tolist(), strict=True):
             counts[as_written(value)] += count
@@ -111,7 +104,8 @@ class Column:
         rows, words = counts.total(), sum(map(_words_in, counts)) / distinct
         single = sum(count == 1 for count in counts.values())
         phrases = words >= 3 and (distinct > FEW or (rows >= 10 and single > distinct / 4))
-        if not declared and (phrases or distinct > max(FEW, 0 if drift else 0.75 * rows)):
+        is_varied = distinct > max(FEW, 0 if drift else 0.75 * rows)
+        if (phrases or is_varied) and self.cells.dtype != "category":
             return "text", f"{distinct} values of about {words:.0f} word{'s' * (words >= 1.5)}"
         return "category", f"{distinct} values"
 
@@ -123,15 +117,6 @@ def _in_words(name: Any) -> str:
 
 def is_id(name: Any) -> bool:
     return bool(_ID_NAME.search(_in_words(name)))
-
-
-def _require_plain_cells(cells: pd.Series) -> None:
-    for cell in cells:
-        if hasattr(cell, "__len__") and not isinstance(cell, str | bytes | tuple):
-            raise TypeError(
-                f"Column {cells.name!r} holds {type(cell).__name__} objects. Leave it out with "
-                f"roles={{{cells.name!r}: 'ignore'}}, and give it a kernel of its own with .on()."
-            )
 
 
 def case_matters(values: Iterable[Any]) -> bool:

@@ -1,8 +1,14 @@
 """The rows of a CSV file, which pandas parses, or of a sheet, which calamine does."""
 
+import bz2
+import gzip
 import io
+import lzma
 import re
+import unicodedata
 from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,18 +16,60 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from kernellab.arrays import Indices
+from kernellab.tables.values import as_text, most
 
+COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 # Before 3.1, pandas' own conversion may get the last digits of a number wrong.
 _EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
 # The mark that opens a cell with a separator or line break in it, its content, and how it closes.
 _QUOTED = r'"(?:(?<![^,\n]")|(?<=[,\n ] "))(?![^",\n]*+"[,\n])(?:[^"]++|"")*+(?:(") *(?=[,\n])|"?)'
+FORMULA = r"'*\s*[-+=@]"
+# A number would not show these as they are written: +4912, 1E5, 1.10.
+_MEANT_AS_TEXT = re.compile(r"\+\d+|\d+[eE]\d+|\d+\.\d+0").fullmatch
 
 
-def find_separator(text: str) -> str:
+def rows_of(path: Any, sheet: Any, encoding: Any, sep: Any, dialect: Any, earlier: Any) -> Any:
+    """The file's rows, and its encoding."""
+    content = path.read() if hasattr(path, "read") else Path(path).expanduser().read_bytes()
+    suffix = Path(str(path)).suffix.lower()
+    content = COMPRESSIONS[suffix].decompress(content) if suffix in COMPRESSIONS else content
+    if suffix == ".xlsx" or content[:4] in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
+        return SheetRows(content, sheet), None
+    if isinstance(content, bytes):
+        # The earlier file's encoding would garble a file in UTF-8, such as write_table writes.
+        if earlier and not encoding and re.search("[\0\ufffd]", content.decode(errors="replace")):
+            encoding = earlier["encoding"]
+        try:
+            content = content.decode(encoding or "utf-8")
+        except UnicodeError:
+            content = None
+    if content is None or "\0" in content:
+        raise ValueError(
+            f"The file is not {encoding or 'UTF-8'} text, or has a NUL in it. Add "
+            "encoding='cp1252' for Excel's CSV in western Europe and the Americas; or "
+            "encoding='utf-16' for its Unicode text."
+        )
+    content, before = tidy(content.removeprefix("\ufeff")), earlier.get("sep", "")
+    sep = sep or (before if before not in "\t;|," else _separator(content))
+    return TextRows(content, sep, dialect), encoding
+
+
+def tidy(text: str) -> str:
+    """Texts that look the same on the screen are made the same."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return unicodedata.normalize("NFC", text.replace("\N{NO-BREAK SPACE}", " "))
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a formula from running."""
+    return cell[1:] if cell[:1] == "'" and re.match(FORMULA, cell) else cell
+
+
+def _separator(text: str) -> str:
     """The sign that most lines have, and have equally often. Tabs and semicolons win a tie."""
-    start = re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])', '""', text[:100_000])
+    start = re.sub(r'"(?<![^\s,;|]")(?:[^"]|"")*"(?![^\s,;|])', '""', text[:100_000])
     lines = [line for line in start.split("\n") if line.strip()][:100] or [""]
-    if any(2 * sum(sign in line for line in lines) > len(lines) for sign in "\t;|"):
+    if any(most([sign in line for line in lines]) for sign in "\t;|"):
         lines = [re.sub(r"(?<=\d),(?=\d)", "", line) for line in lines]
     counts = {sign: Counter(x.count(sign) for x in lines if sign in x) for sign in "\t;|,"}
     scores = {sign: c.total() + max(c.values(), default=0) for sign, c in counts.items()}
@@ -41,74 +89,72 @@ class TextRows:
     """Where a file's rows are and how many cells they have, so that pandas gets only the table."""
 
     def __init__(self, text: str, sep: str, dialect: dict[str, Any]) -> None:
-        self.sep, self._dialect = sep, dialect
+        self.sep, quote = sep, dialect.get("quotechar", '"')
         if sep == " " or len(sep.encode()) > 1:  # a regular expression, as in pandas
             cut = re.compile(r'"[^"]*"|\S+').findall if sep == " " else re.compile(sep).split
             text, sep = "\n".join("\x1f".join(cut(x.strip(" "))) for x in text.split("\n")), "\x1f"
-        self._sep, self._data = sep, (text + "\n").encode()
-        signs = np.frombuffer(self._masked(), np.uint8)
-        ends = np.flatnonzero((signs == ord(sep)) | (signs == ord("\n")))
-        firsts = np.append(0, np.flatnonzero(signs[ends] == ord("\n")) + 1)  # of each row's cells
-        begins = np.append(0, ends + 1)
-        self._starts, self.widths, begins = begins[firsts], np.diff(firsts), begins[:-1]
-        is_pad = np.isin(
-            range(256), [*({*b" \t", ord(dialect.get("quotechar", '"'))} - {ord(sep)})]
-        )
-        padded = np.flatnonzero(is_pad[signs[begins]])
-        self._dialect = dialect | {"skipinitialspace": len(padded) > 0}
+        self._data = text.encode() + b"\n"
+        signs = np.frombuffer(_masked(self._data, sep, quote, dialect), np.uint8)
+        ends = np.flatnonzero((signs == ord(sep)) | (signs == ord("\n")))  # of cells
+        begins = np.append(0, ends[:-1] + 1)
+        firsts = np.append(0, np.flatnonzero(signs.take(ends) == ord("\n")) + 1)  # of each row
+        self._starts, self.widths = np.append(0, ends[firsts[1:] - 1] + 1), np.diff(firsts)
+        pads, openers = [ord(sign) for sign in " \t" + quote if sign != sep], signs.take(begins)
+        self._options = {"sep": sep, "skipinitialspace": ord(" ") in openers, **_EXACT, **dialect}
+        padded = np.flatnonzero(np.isin(openers, pads, kind="sort"))
         while len(padded):
             begins[padded] += 1
-            padded = padded[is_pad[signs[begins[padded]]]]
+            padded = padded[np.isin(signs[begins[padded]], pads)]
         self.filled = np.flatnonzero(np.logical_or.reduceat(begins < ends, firsts[:-1]))
         # pandas would read 007 as 7.
-        zeros = np.flatnonzero(signs[begins] == ord("0"))
+        zeros = np.flatnonzero(signs.take(begins) == ord("0"))
         zeros = zeros[signs[begins[zeros] + 1] - ord("0") < 10]
-        self._codes = set(pd.unique(zeros - firsts[np.searchsorted(firsts, zeros, "right") - 1]))
-
-    def _masked(self) -> bytes:
-        """The data, without the separators and line breaks that are inside a cell."""
-        data, sep, quote = self._data, self._sep.encode(), self._dialect.get("quotechar", '"')
-        if escape := self._dialect.get("escapechar"):
-            data = re.sub(re.escape(escape.encode()) + rb"[\s\S]", b"__", data)
-        if self._dialect.get("quoting") == 3 or quote.encode() not in data:
-            return data
-
-        def mask(cell: re.Match[bytes]) -> bytes:
-            if cell[1] is None or (b"\n" in cell[0] and are_rows(*cell.span())):
-                line = data.count(b"\n", 0, cell.start()) + 1
-                raise ValueError(
-                    f"A cell in line {line} opens a quotation mark, and does not close it. Mend "
-                    "the file, or add quoting=3 (csv.QUOTE_NONE) if such marks are ordinary text"
-                    + "; or quoting=0 if the cell has several lines" * bool(cell[1])
-                    + "; or escapechar='\\\\'" * (b'\\"' in cell[0])
-                )
-            return cell[0].replace(sep, b"_").replace(b"\n", b"_")
-
-        def are_rows(start: int, end: int) -> bool:
-            """Marks for ditto or inches look like the ends of a cell, but enclose whole rows."""
-            lines = data[data.rfind(b"\n", 0, start) + 1 : data.find(b"\n", end)].split(b"\n")
-            is_lone = data[start + 1] in sep + b"\n" or chr(data[end - 2]).isdigit()
-            is_even = len({line.count(sep) for line in lines}) == 1
-            return is_lone and is_even and "quoting" not in self._dialect
-
-        signs = {ord('"'): re.escape(quote), ord(","): re.escape(self._sep)}
-        return re.sub(_QUOTED.translate(signs).encode(), mask, data)
+        self._codes = set(pd.unique(zeros - np.repeat(firsts[:-1], self.widths)[zeros]))
 
     def line(self, row: int) -> str:
         return self._data[self._starts[row] : self._starts[row + 1]].decode()
 
-    def columns(self, rows: Indices, numbers: Any = (), decimal: str = "") -> list[Any]:
+    def columns(self, rows: Indices, numbers: Any = (), decimal: str = "") -> list[pd.Series]:
         """Columns of text. `numbers` has those that pandas may convert, each with its gaps."""
         runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
         data = [memoryview(self._data)[self._starts[r[0]] : self._starts[r[-1] + 1]] for r in runs]
         places = range(self.widths[rows].max())
         gaps = {place: numbers[place] for place in numbers if place not in self._codes}
         # A first row of words keeps columns as text, and is far quicker than asking for that.
-        first = self._sep.join("0" if place in gaps else "text" for place in places) + "\n"
-        options = {"sep": self._sep, "names": places, "low_memory": False} | _EXACT | self._dialect
-        options |= {"na_values": gaps, "keep_default_na": False, "decimal": decimal or "\1"}
-        table = pd.read_csv(io.BytesIO(b"".join([first.encode(), *data])), **options)
+        first = self._options["sep"].join("0" if j in gaps else "text" for j in places) + "\n"
+        options = {"na_values": gaps, "keep_default_na": False, "decimal": decimal or "\1"}
+        file = io.BytesIO(b"".join([first.encode(), *data]))
+        table = pd.read_csv(file, names=places, low_memory=False, **options, **self._options)
         return [column for _, column in table[1:].items()]
+
+
+def _masked(data: bytes, sep: str, quote: str, dialect: dict[str, Any]) -> bytes:
+    """The data, without the separators and line breaks that are inside a cell."""
+    if escape := dialect.get("escapechar"):
+        data = re.sub(re.escape(escape.encode()) + rb"[\s\S]", b"__", data)
+    if dialect.get("quoting") == 3 or quote.encode() not in data:
+        return data
+
+    def mask(cell: re.Match[bytes]) -> bytes:
+        if cell[1] is None or (b"\n" in cell[0] and are_rows(*cell.span())):
+            line = data.count(b"\n", 0, cell.start()) + 1
+            raise ValueError(
+                f"A cell in line {line} opens a quotation mark, and does not close it. Mend "
+                "the file, or add quoting=3 (csv.QUOTE_NONE) if such marks are ordinary text"
+                + "; or quoting=0 if the cell has several lines" * bool(cell[1])
+                + "; or escapechar='\\\\'" * (b'\\"' in cell[0])
+            )
+        return cell[0].replace(sep.encode(), b"_").replace(b"\n", b"_")
+
+    def are_rows(start: int, end: int) -> bool:
+        """Marks for ditto or inches look like the ends of a cell, but enclose whole rows."""
+        lines = data[data.rfind(b"\n", 0, start) + 1 : data.find(b"\n", end)].split(b"\n")
+        is_lone = chr(data[start + 1]) in sep + "\n" or chr(data[end - 2]).isdigit()
+        is_even = len({line.count(ord(sep)) for line in lines}) == 1
+        return is_lone and is_even and "quoting" not in dialect
+
+    signs = {ord('"'): re.escape(quote), ord(","): re.escape(sep)}
+    return re.sub(_QUOTED.translate(signs).encode(), mask, data)
 
 
 class SheetRows:
@@ -141,5 +187,14 @@ class SheetRows:
     def line(self, row: int) -> str:
         return ""
 
-    def columns(self, rows: Indices, *_: Any) -> list[Any]:
-        return [pd.Series(column, dtype=object) for column in self._cells[rows].T]
+    def columns(self, rows: Indices, numbers: Any = (), decimal: str = "") -> Iterator[pd.Series]:
+        """Columns of text, but floats for any of `numbers` that has only those."""
+        for place, cells in enumerate(self._cells[rows].T):
+            kind = pd.api.types.infer_dtype(cells[cells != ""])
+            if kind == "floating" and place in numbers:
+                yield pd.Series(np.where(cells == "", np.nan, cells), dtype=float)
+            else:
+                is_text = kind == "string" and any(map(_MEANT_AS_TEXT, cells))
+                yield pd.Series(
+                    map(tidy, map(as_text, cells)), dtype="category" if is_text else str
+                )

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Collection
-from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kernellab.arrays import Indices
-from kernellab.tables import dates, numerals
-from kernellab.tables.numerals import InDoubt, is_currency, shapes_of
+from kernellab.tables.dates import ORDERS, dates, durations, is_date, is_duration
+from kernellab.tables.numerals import InDoubt, is_currency, numbers, shapes_of, shown_marks
 
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "?"}
 _TRUTH = {"true": True, "false": False}
@@ -20,27 +19,12 @@ _FRACTION = re.compile(r"\W*\d+[.,]\d+[ /].{,12}").fullmatch
 _LEVELS = 10
 
 
-class Hints(NamedTuple):
-    """What is known about a column apart from its cells."""
-
-    #: How it was written before: "dmy", "mdy", "ymd", "duration", or as in "0,0 kg".
-    form: str | None = None
-    #: The decimal mark of the rest of the file.
-    usual: str | None = None
-    #: What the user set.
-    decimal: str | None = None
-    orders: Collection[str] = ()
-    missing: Collection[str] = ()
-
-
 def as_text(cell: Any) -> str:
     """A cell of any type as text that reads back as its value."""
-    if type(cell) is str:
-        return cell.strip()
-    if isinstance(cell, float | np.floating):
+    if type(cell) is not str and isinstance(cell, float | np.floating):
         text = "" if np.isnan(cell) else str(cell).removesuffix(".0")
         return text + "0" if text[-4:-3] == "." and "e" not in text else text  # not 1.234
-    return "" if cell is None else str(cell)
+    return "" if cell is None or cell is pd.NA else str(cell).strip()
 
 
 def is_gap(text: str) -> bool:
@@ -52,79 +36,74 @@ def most(answers: Collection[Any]) -> bool:
     return 2 * sum(map(bool, answers)) > len(answers)
 
 
-def read_cells(which: Indices, texts: list[str], hints: Hints, kind: str = "") -> Any:
-    """The values of the cells ``texts[which]``, or None if they are words, and their form."""
-    is_filled = np.array([not is_gap(text) and text not in hints.missing for text in texts])
-    if not (texts := list(compress(texts, is_filled))):
-        return None, None
-    kind = kind or kind_of(texts, np.bincount(which)[is_filled])
-    values: Any
-    if kind == "truth":
-        values, form = pd.array([_TRUTH[text.lower()] for text in texts], "boolean"), None
-    elif kind == "duration":
-        values, form = dates.duration_values(texts), kind
-    elif kind == "number":
-        values, form = _numbers(texts, hints)
-    elif kind.startswith("date"):
-        orders = hints.orders or {hints.form} & dates.ORDERS.keys() or dates.ORDERS
-        values, form = dates.date_values(texts, list(orders))  # type: ignore[arg-type]
-    if not kind or (kind == "date?" and not most(pd.notna(values))):  # codes such as 40-47-84
-        return None, None
-    if (unread := pd.isna(values)).any():
-        raise InDoubt(list(compress(texts, unread)), f"is no {kind.rstrip('?')}")
-    places = np.where(is_filled, np.cumsum(is_filled) - 1, -1)[which]
-    return pd.api.extensions.take(values, places, allow_fill=True), form
+def mark_of_file(samples: Any, sep: str) -> str:
+    """The one decimal mark that the columns of numbers show, if there is one."""
+    columns = [shapes_of([cell for cell in cells if not is_gap(cell)]) for cells in samples]
+    shapes = {shape for column in columns if most(column) for shape in column if shape}
+    has_comma = sep not in ("", ",") and any(shape.marks == "," for shape in shapes)
+    return (shown_marks(shapes) or "," * has_comma).replace(".,", "")
 
 
-def kind_of(texts: list[str], counts: Indices) -> str:
-    """The kind of most rows or of most values, among some of them. A sign such as - has no say."""
-    if not re.search(r"\d", "".join(texts)):
-        return "truth" if all(text.lower() in _TRUTH for text in texts) else ""
-    some = [i for i in range(0, len(texts), -(-len(texts) // 200)) if re.search(r"\w", texts[i])]
-    cells, rows = [texts[i] for i in some], counts[some]
-    tests = {"date": dates.SURELY_DATE.match, "date?": dates.DATE.fullmatch}
-    fits = {kind: list(map(test, cells)) for kind, test in tests.items()}
-    fits |= {"duration": list(map(dates.DURATION.fullmatch, cells))}
-    fits["number"] = [s or _FRACTION(c) for s, c in zip(shapes_of(cells), cells, strict=True)]
-    for kind, found in fits.items():
-        if most(found) or 2 * sum(compress(rows, found)) > rows.sum():
-            return "" if kind == "number" and _are_labels(texts, counts) else kind
-    return ""
+class Cells:
+    """A column in which cell i is ``texts[which[i]]``. The rules look at each text only once."""
 
+    def __init__(self, which: Indices, values: list[Any], missing: Collection[str] = ()) -> None:
+        self.which, texts = which, list(map(as_text, values))
+        self.texts = [text if text not in missing else "" for text in texts] if missing else texts
 
-def _are_labels(texts: list[str], counts: Indices) -> bool:
-    """Whether cells that look like whole numbers are codes, or the levels of a category."""
-    is_whole = all(shape.digits.isdigit() for shape in shapes_of(texts[:200]) if shape)
-    if not is_whole or most(list(map(_FRACTION, texts[:200]))):
-        return False
-    shapes = shapes_of(texts)
-    found, strays = set(shapes) - {None}, [t for t, s in zip(texts, shapes, strict=True) if not s]
-    units = {shape.unit for shape in found if not is_currency(shape.unit)}
-    are_codes = (
-        any(re.fullmatch("0[01]+|[01]{17,}", shape.digits) for shape in found)
-        or most([shape.may_be_label or len(shape.digits) > 15 for shape in shapes if shape])
-        or (len(strays) > 2 and most([re.match(r"(?=.*\d).*[A-Z]|\d+-\d", t) for t in strays]))
-    )
-    has_levels = (strays or len(units) > 1) and all(re.search(r"\d", text) for text in strays)
-    is_few = len(texts) <= _LEVELS and counts.sum() > len(texts)
-    return are_codes or len(units) > _LEVELS or bool(has_levels and is_few)
+    def read(self, kind: str, form: Any, usual: Any, decimal: Any = None, orders: Any = ()) -> Any:
+        """The value of each text, and their form: "dmy", "duration", or as in "0,0 kg".
 
+        `form` is that of earlier cells, and `usual` the decimal mark of the rest of the file.
+        The user has set the `decimal` mark and the `orders` of dates, if any.
+        """
+        if kind == "number":
+            values, form = numbers(self.texts, form, usual, decimal)
+        elif kind == "date":
+            values, form = dates(self.texts, list(orders or {form} & ORDERS.keys() or ORDERS))
+        elif kind == "duration":
+            values, form = durations(self.texts, form)
+        else:
+            values = pd.array([_TRUTH.get(text.lower()) for text in self.texts], "boolean")
+        self.gaps = [self.texts[i] for i in np.flatnonzero(pd.isna(values))]
+        if unread := [text for text in self.gaps if not is_gap(text)]:
+            raise InDoubt(unread, f"is no {kind}")
+        return values, form
 
-def _numbers(texts: list[str], hints: Hints) -> tuple[Any, str]:
-    """The values of numbers in one unit and with one decimal mark, and their form."""
-    examples = dict(zip((shapes := shapes_of(texts))[::-1], texts[::-1], strict=True))
-    if None in examples:
-        raise InDoubt([t for t, s in zip(texts, shapes, strict=True) if not s], "is no number")
-    # Zero needs no unit, and a bare amount of money means what the others do.
-    units = {shape.unit: text for shape, text in examples.items() if shape.unit or "1" in shape[0]}
-    units = {u: text for u, text in units.items() if u or not any(map(is_currency, units))}
-    before: Any = re.fullmatch(r"0(?:([.,])0)? ?(.+)?", hints.form or "") or [None] * 3
-    if len(found := {*units, *([before[2]] if before[2] and any(units) else [])}) > 1:
-        raise InDoubt([units[max(units)]], f"is in one of several units, {sorted(found)}", "")
-    mark = hints.decimal or numerals.decimal_mark(examples, hints.usual or before[1])
-    if mark and any(mark not in shape.marks for shape in examples):
-        others = [t for t, s in zip(texts, shapes, strict=True) if mark not in s.marks]
-        raise InDoubt(others, f"is no number with the decimal mark {mark!r}")
-    values = numerals.number_values(texts, units, mark or ".")
-    form = f"0{mark + '0' if mark else ''} {''.join(units)}".strip()
-    return np.where(np.isinf(values), np.nan, values), form
+    def find(self, texts: list[str]) -> tuple[Any, str]:
+        """The rows that have any of the texts, and what the first of them has."""
+        rows = np.flatnonzero(pd.Index(self.texts).isin(texts)[self.which])
+        return rows, self.texts[self.which[rows[0]]]
+
+    def kind(self) -> str:
+        """What most rows or most values are, among some of them, or "" for words."""
+        some, counts = np.s_[:: len(self.texts) // 200 + 1], np.bincount(self.which)
+        rows = {t: n for t, n in zip(self.texts[some], counts[some], strict=True) if not is_gap(t)}
+        if not re.search(r"\d", "".join(rows)):
+            return "truth" if rows and all(text.lower() in _TRUTH for text in rows) else ""
+        rows = {text: n for text, n in rows.items() if re.search(r"\w", text)}  # not a lone -
+        shapes = dict(zip(rows, shapes_of(list(rows)), strict=True))
+        tests: Any = {"date": is_date, "duration": is_duration}
+        for kind, test in (tests | {"number": lambda t: shapes[t] or _FRACTION(t)}).items():
+            found = [n for text, n in rows.items() if test(text)]
+            if 2 * len(found) > len(rows) or 2 * sum(found) > sum(rows.values()):
+                is_whole = all(shape.digits.isdigit() for shape in shapes.values() if shape)
+                return "" if kind == "number" and is_whole and self._are_labels() else kind
+        return ""
+
+    def _are_labels(self) -> bool:
+        """Whether cells that look like whole numbers are codes, or the levels of a category."""
+        texts = [text for text in self.texts if not is_gap(text)]
+        shapes = shapes_of(texts)
+        strays = [text for text, shape in zip(texts, shapes, strict=True) if not shape]
+        found = set(shapes := list(filter(None, shapes)))
+        units = {shape.unit for shape in found if not is_currency(shape.unit)}
+        are_codes = (
+            any(re.fullmatch("0[01]+|[01]{17,}", shape.digits) for shape in found)
+            or most([shape.may_be_label or len(shape.digits) > 15 for shape in shapes])
+            or (len(strays) > 2 and most([re.match(r"(?=.*\d).*[A-Z]|\d+-\d", t) for t in strays]))
+            or len(units) > _LEVELS
+        )
+        has_levels = (strays or len(units) > 1) and all(re.search(r"\d", text) for text in strays)
+        is_few = len(texts) <= _LEVELS and len(self.which) > len(self.texts)
+        return bool(are_codes or (is_few and has_levels) if found else is_few)

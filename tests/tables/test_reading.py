@@ -182,12 +182,15 @@ def test_a_ledger_as_libreoffice_saved_it_in_germany_and_america(path):
             days("2026-03-04 0:30", "2026-03-04 10:00"),
         ),
         (["36:15", "1:30 PM"], hours(36.25, 13.5)),
+        (["9:47", "00:34.9"], pd.to_timedelta([587, 34.9], unit="s").round("ms")),
         *[
             (cells, cells)
             for cells in [
                 ["90210", "10001", "02134"],
                 ["12A", "14C", "3F"],
                 ["Lot-12", "Lot-13"],
+                ["Marker-12", "Octane-95"],
+                ["January 20-26", "March 19-24"],
                 ["50-", "55-"],
                 ["12 High St", "7 Low Rd"],
                 ["Room 1", "Lot 12", "Lot 13"],
@@ -288,6 +291,12 @@ DITTO = 't,n / 1,pump / 2," / 3," / 4,fan'
         (
             column("2026-02-28", "2026-02-30", "2026-03-01"),
             "row 3",
+            "na_values",
+            {"a": days("2026-02-28", None, "2026-03-01")},
+        ),
+        (
+            column("2026-02-28", "today", "2026-03-01"),
+            "row 3 has 'today'",
             "na_values",
             {"a": days("2026-02-28", None, "2026-03-01")},
         ),
@@ -531,6 +540,12 @@ def test_a_changed_column_is_written_with_its_new_values(tmp_path):
     table = read_table(lines("a;b / 1,5%;x / 2,5%;y"))
     write_table(table := table.assign(a=[0.025, 0.5], b=["y", "x"]), tmp_path / "out.csv")
     same(read_table(tmp_path / "out.csv"), table)
+
+
+def test_each_row_gets_its_own_spelling_of_a_value_back(tmp_path):
+    rows = ["a,b,c", "1.50,NA,TRUE", "1.5,,NA", "NA,x,false"]
+    write_table(read_table(lines(" / ".join(rows))), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").replace('"', "").split() == rows
 
 
 def test_what_a_table_remembers_is_plain_data_without_its_cells():

@@ -1,8 +1,10 @@
 """TableKernel and the kernels on cells that it is made of."""
 
+import ast
 import datetime
 import io
 import pickle
+import re
 from decimal import Decimal
 
 import joblib
@@ -118,6 +120,9 @@ def test_roles_of_the_raw_penguins_and_their_score():
         ("ticked", ["x", None] * 30, "category"),
         ("mixed", [1, "b", None] * 20, "category"),
         ("reply", ["I do not agree", "I agree very much"] * 30, "category"),
+        ("week", ["January", "January 20-26", "March 19-24"] * 20, "category"),
+        ("income", ["2,600 to 5,200", "Under 2,600", "5,200 to 10,400"] * 20, "category"),
+        ("clock", ["9:47", "00:34.9", "11:05"] * 20, "number"),
         ("year", np.arange(N) + 1960, "number"),
         ("x1", np.arange(N), "number"),
         ("humid", random.integers(10**6, size=N), "number"),
@@ -223,8 +228,8 @@ def test_the_width_is_searched_and_roles_are_obeyed_inside_other_algebra():
     [
         (lambda: kl.TableKernel({"debt": "float"}), "must be one of"),
         (lambda: gram(TABLE, roles={"dept": "number"}), "no column 'dept'"),
-        (lambda: gram(TABLE, roles={"kind": "number"}), "of column 'kind' holds the str"),
-        (lambda: gram(TABLE, roles={"day": "number"}), "of column 'day' holds"),
+        (lambda: gram(TABLE, roles={"kind": "number"}), "row 1 of column 'kind', 'city'"),
+        (lambda: gram(TABLE, roles={"day": "number"}), "column 'day', .* is no number"),
         (lambda: gram(TABLE, roles={"debt": "date"}), "row 1 of column 'debt'"),
         (lambda: gram(TABLE.assign(debt=["n.d.", *map(str, range(59))])), "'n.d.' is no number"),
         (lambda: gram(TABLE.assign(debt=["1,250", "980"] * 30)), "either decimal mark"),
@@ -289,6 +294,28 @@ def test_a_column_that_was_kept_as_text_is_not_refused_again():
     file = io.StringIO("chromosome,b\n" + "\n".join(f"{c},x" for c in [*range(1, 9), "X"] * 3))
     roles = kl.TableKernel().fitted_to(read_table(file, text=["chromosome"])).roles
     assert roles.loc["chromosome", "role"] == "category"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["4", "6", "8", "rotary"],
+        ["5+", "2", "<1", "none at all"],
+        ["38:31:00", "22:07", "41:05:00"],
+    ],
+)
+def test_the_advice_for_a_column_of_mixed_cells_works(values):
+    table = pd.DataFrame({"x": values * 3})
+    with pytest.raises(ValueError, match="of column 'x'") as refusal:
+        gram(table)
+    roles = ast.literal_eval(re.search(r"roles=({.*?})", str(refusal.value))[1])
+    np.testing.assert_array_equal(gram(table, roles=roles) == 3, np.equal.outer(*[values * 3] * 2))
+
+
+def test_a_race_clock_keeps_its_unit_in_rows_that_do_not_show_it():
+    k = kl.TableKernel().fitted_to(pd.DataFrame({"t": ["9:47", "00:34.9", "2:00"]}))
+    written, meant = pd.DataFrame({"t": ["9:47"]}), pd.DataFrame({"t": [pd.Timedelta(seconds=587)]})
+    assert k(written, meant)[0, 0] == pytest.approx(3)
 
 
 def test_a_counter_is_known_in_a_shuffled_part_of_the_rows():
