@@ -4,16 +4,18 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import nnls
 
-from kernellab.arrays import EPSILON, Floats, Objects
+from kernellab.arrays import Floats, Objects
 from kernellab.engine.limits import require_room
 from kernellab.engine.precision import require_precise
 from kernellab.inputs.collections import count
 from kernellab.inputs.targets import as_targets, encode_labels, require_one_each
+from kernellab.kernels.algebra import Kernel
 from kernellab.kernels.linear import Linear
-from kernellab.solvers.eigen import centre
 from kernellab.statistics.sample import TAKE_FEWER, Sample, as_sample
+from kernellab.tables.column_kernels import Equal
 
 
 def alignment_weights(kernels: Iterable[Any], X: Objects, y: Any, kernel_y: Any = None) -> Floats:
@@ -52,62 +54,39 @@ def alignment_weights(kernels: Iterable[Any], X: Objects, y: Any, kernel_y: Any 
         raise ValueError("alignment_weights needs at least one kernel, and at least 2 objects.")
     require_room((len(kernels) + 1) * n, n, "alignment_weights", TAKE_FEWER)
 
-    target, size, target_error = _target(y, X, kernel_y)
-    if not size:
+    if kernel_y is None:
+        kernel_y, y = _kernel_for(require_one_each(y, X, "y"), X)
+    require_one_each(range(count(y := as_sample(y))), X, "y")
+    found = [_direction(kernel_y, y), *(_direction(kernel, X) for kernel in kernels)]
+    directions, sizes, errors = zip(*found, strict=True)
+    if not sizes[0]:
         raise ValueError("y is the same for every object, so there is nothing to align with.")
-    directions, sizes, errors = zip(*(_direction(kernel, X) for kernel in kernels), strict=True)
     cosines = np.array([[a @ b for b in directions] for a in directions])
-    alignments = np.array([a @ target for a in directions])
-    if np.all(alignments <= np.add(errors, target_error)):
+    if np.all(cosines[0, 1:] <= np.add(errors[1:], errors[0])):
         raise ValueError("None of these kernels is aligned with y at all, so no weights are best.")
 
-    # Minimise ‖Σₘ vₘ directionₘ − target‖², in coordinates of the space that the directions span.
+    # The columns of R have the same cosines as the directions, and are much shorter.
     eigenvalues, axes = np.linalg.eigh(cosines)
-    spanned = eigenvalues > len(kernels) * EPSILON * eigenvalues[-1]
-    roots, axes = np.sqrt(eigenvalues[spanned]), axes[:, spanned]
-    varies = np.array(sizes) > 0
-    weights = np.zeros(len(kernels))
-    v = nnls((axes[varies] * roots).T, alignments @ axes / roots, maxiter=100 * len(kernels))[0]
-    weights[varies] = v / np.array(sizes)[varies]
+    R = (axes * np.sqrt(eigenvalues.clip(0))).T * np.greater(sizes, 0)
+    v = nnls(R[:, 1:], R[:, 0], maxiter=100 * len(kernels))[0]
+    weights = v / np.where(sizes, sizes, np.inf)[1:]
     return weights / weights.sum()
 
 
 def _direction(kernel: Any, X: Objects) -> tuple[Floats, float, float]:
-    """HKH as a vector of length 1, its length before, and how far rounding may have turned it."""
-    sample = Sample(kernel)
-    gram = sample.gram(X)
-    if gram.is_constant:
-        return np.zeros(gram.K.size), 0.0, 0.0
-    centre(gram.K)
+    """HKH as a vector of length 1 (or 0), its length before, and how far rounding may turn it."""
+    gram = (sample := Sample(kernel)).gram(X, centred=True)
     vector = gram.K.ravel()
     length, error = float(np.linalg.norm(vector)), float(gram.errors @ gram.errors)
     require_precise(error, length, f"With {sample.kernel_!r}, the alignment")
-    vector /= length
-    return vector, length * gram.unit, error / length
+    vector /= length or 1.0
+    return vector, length * gram.unit, error / (length or 1.0)
 
 
-def _target(y: Any, X: Objects, kernel_y: Any) -> tuple[Floats, float, float]:
-    """The same for the Gram matrix of y."""
-    if kernel_y is not None:
-        y = as_sample(y)
-        require_one_each(range(count(y)), X, "y")
-        return _direction(kernel_y, y)
-    if _holds_measurements(require_one_each(y, X, "y")):
-        return _direction(Linear(), as_targets(y, X).reshape(count(X), -1))
-    if len(set(np.ravel(y).tolist())) == 1:
-        return np.zeros(0), 0.0, 0.0
-    codes = encode_labels(np.ravel(y) if np.ndim(y) > 1 else y, X)[1]
-    centre(L := np.equal.outer(codes, codes).astype(np.float64))
-    length = float(np.linalg.norm(L))
-    return L.ravel() / length, length, len(codes) * EPSILON
-
-
-def _holds_measurements(y: np.ndarray) -> bool:
-    if y.size > len(y):
-        return True
-    if y.dtype == object:
-        y = np.array(y.tolist())
-    if y.dtype.kind not in "iuf":
-        return False
-    counts = np.unique(y, return_counts=True)[1]
-    return bool(np.any(y != np.round(y)) or 2 * np.sum(counts == 1) > len(y))
+def _kernel_for(y: np.ndarray, X: Objects) -> tuple[Kernel, np.ndarray]:
+    """The kernel for measurements or for labels, and y as that reads it."""
+    codes, values = pd.Series(y.ravel()).infer_objects().factorize()
+    mostly_once = 2 * np.sum(np.bincount(codes) == 1) > len(y)
+    if y.size > len(y) or (values.dtype.kind in "iuf" and (mostly_once or np.any(values % 1))):
+        return Linear(), as_targets(y, X).reshape(len(y), -1)
+    return Equal(), encode_labels(y.ravel(), X)[1] if len(values) > 1 else codes

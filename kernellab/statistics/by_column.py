@@ -74,7 +74,7 @@ def mmd_by_column(
         return np.column_stack([np.einsum("ij,ij->j", v, K @ v) for K, v in by_value])
 
     # The tables as they are count as one more permutation, which makes the test exact.
-    found = np.vstack([mmd_squared(np.arange(m + n)[None]), permutations.null(mmd_squared)])
+    found = permutations.apply(mmd_squared)
     varies = found.std(axis=0) > _TIE * found.mean(axis=0)
     z = (found - found.mean(axis=0)) / np.where(varies, found.std(axis=0), np.inf)
     pvalues = (z.max(axis=1, keepdims=True) >= z[0] - _TIE).mean(axis=0)

@@ -11,7 +11,6 @@ from kernellab.engine.loops import compiled
 from kernellab.inputs.collections import count, taken_from
 from kernellab.kernels.algebra import Kernel
 from kernellab.kernels.functions import KernelLike
-from kernellab.solvers.eigen import centre
 from kernellab.statistics.permutations import PermutationResult, Permutations, p_value
 from kernellab.statistics.sample import TAKE_FEWER, Sample, as_sample
 from kernellab.statistics.time_order import has_time_index, in_time_order
@@ -77,25 +76,19 @@ def hsic_test(
     permutations = Permutations(n, n_permutations, random_state)
     first, second = Sample(kernel_x), Sample(kernel_y)
     with taken_from(np.full(n, 1), "sample", np.arange(n)):
-        x = first.gram(X)
+        x = first.gram(X, centred=True)
     with taken_from(np.full(n, 2), "sample", np.arange(n)):
-        y = second.gram(Y)
-
-    K, L = x.K, y.K
-    centre(K)
-    centre(L)
+        y = second.gram(Y, centred=True)
 
     def hsic(orders: Indices) -> Floats:
         """tr(KHLH) is the sum of the products of the entries of HKH and HLH."""
-        return np.maximum(_permuted_products(K, L, orders.astype(np.uint32)), 0.0) / n**2
+        return np.maximum(_permuted_products(x.K, y.K, orders.astype(np.uint32)), 0.0) / n**2
 
-    observed, null = permutations.apply(hsic, shifts=ordered or has_time_index(times))
-    error: Any = x.errors @ x.errors * np.linalg.norm(L) + y.errors @ y.errors * np.linalg.norm(K)
-    if x.is_constant or y.is_constant:
-        observed, null, error = 0.0, np.zeros_like(null), 0.0
-    pvalue = p_value(observed, null, float(error) / n**2, x.detail * y.detail / n)
+    values = permutations.apply(hsic, shifts=ordered or has_time_index(times))
+    error = x.errors @ x.errors * np.linalg.norm(y.K) + y.errors @ y.errors * np.linalg.norm(x.K)
+    pvalue = p_value(values, float(error) / n**2, x.detail * y.detail / n)
     with np.errstate(over="ignore"):
-        values = first.kernel_.require_finite(np.append(observed, null) * x.unit * y.unit)
+        values = first.kernel_.require_finite(values * x.unit * y.unit)
     return HSICResult(float(values[0]), pvalue, values[1:], first.kernel_, second.kernel_)
 
 

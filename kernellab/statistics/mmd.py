@@ -7,13 +7,12 @@ import numpy as np
 
 from kernellab.arrays import Floats, Indices, Objects
 from kernellab.engine.limits import require_room
-from kernellab.engine.tiles import cuts
 from kernellab.inputs.collections import count, taken_from
 from kernellab.kernels.algebra import Kernel
 from kernellab.kernels.functions import KernelLike
 from kernellab.statistics.permutations import PermutationResult, Permutations, p_value
 from kernellab.statistics.sample import TAKE_FEWER, Sample, as_sample, pooled
-from kernellab.statistics.time_order import has_time_index, in_time_order, slow_products
+from kernellab.statistics.time_order import has_time_index, in_time_order, rotation_changes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,42 +83,28 @@ def mmd_test(
     pool.keep()
 
     K = gram.K
-    G = slow_products(K, m) if ordered else None
+    changes = rotation_changes(K, m, permutations.count, permutations.seed) if ordered else 0.0
     np.fill_diagonal(K, 0.0)
     row_sums = K.sum(axis=1)
     # The sums over the larger sample follow from those over the smaller, with no loss of digits.
     few, many, smaller = min(m, n), max(m, n), slice(m) if m <= n else slice(m, None)
 
     def mmd_squared(orders: Indices) -> Floats:
-        members = orders[:, smaller]
-        among_few = _sums_within(K, members)
-        across = row_sums[members].sum(axis=1) - among_few
+        is_few = np.zeros(orders.shape)
+        np.put_along_axis(is_few, orders[:, smaller], 1.0, axis=1)
+        among_few = np.vecdot(is_few @ K, is_few)
+        across = is_few @ row_sums - among_few
         among_many = row_sums.sum() - 2 * across - among_few
         within = among_few / (few * (few - 1)) + among_many / (many * (many - 1))
         return within - 2 * across / (m * n)
 
-    if G is not None:
-        observed = float(mmd_squared(np.arange(m + n)[None])[0])
-        null = permutations.rotate(G) - G[0, 0] + observed
+    if ordered:
+        values = mmd_squared(np.arange(m + n)[None]) + np.append(0.0, changes)
     else:
-        observed, null = permutations.apply(mmd_squared)
-    error = 4 * _mean_over_pairs(np.sort(gram.errors)[-few:])
-    pvalue = p_value(observed, null, error, gram.detail / few)
+        values = permutations.apply(mmd_squared)
+    worst = np.sort(gram.errors)[-few:]
+    # Four times the mean of worst[i] · worst[j] over i ≠ j.
+    error = 8 * float(worst[1:] @ np.cumsum(worst)[:-1]) / (few * (few - 1))
+    pvalue, values = p_value(values, error, gram.detail / few), values * gram.unit
     weights = np.repeat([1 / m, -1 / n], [m, n])
-    return MMDResult(observed * gram.unit, pvalue, null * gram.unit, pool.kernel_, pool, weights)
-
-
-def _mean_over_pairs(errors: Floats) -> float:
-    """The mean of errors[i] · errors[j] over i ≠ j."""
-    return float(2 * errors[1:] @ np.cumsum(errors)[:-1] / (len(errors) * (len(errors) - 1)))
-
-
-def _sums_within(K: Floats, members: Indices) -> Floats:
-    """Σᵢⱼ K[i, j] over the i and j in each row of `members`."""
-    chosen, sums = np.zeros((len(members), len(K))), np.zeros(len(members))
-    np.put_along_axis(chosen, members, 1.0, axis=1)
-    for strip in cuts(len(K), 128):  # the triangle before a strip counts for its mirror image
-        here, before = chosen[:, strip], slice(strip.start)
-        rows = here @ K[strip, strip] + 2 * (chosen[:, before] @ K[strip, before].T)
-        sums += np.einsum("ij,ij->i", rows, here)
-    return sums
+    return MMDResult(float(values[0]), pvalue, values[1:], pool.kernel_, pool, weights)

@@ -14,9 +14,6 @@ from kernellab.engine.tiles import cuts
 from kernellab.inputs.parameters import WHOLE
 from kernellab.saved import SavedByName
 
-#: From orders of the objects, one in each row, to the statistic under each.
-Statistic = Callable[[Indices], Floats]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PermutationResult(SavedByName):
@@ -44,15 +41,11 @@ class Permutations:
                 f"generator, not {random_state!r}."
             ) from None
 
-    def apply(self, statistic: Statistic, shifts: bool = False) -> tuple[float, Floats]:
-        """The statistic of the objects as they are, and under each permutation."""
-        null = self.null(statistic, shifts)
-        return float(statistic(np.arange(self.n)[None])[0]), null
+    def apply(self, statistic: Callable[[Indices], Floats], shifts: bool = False) -> Floats:
+        """The statistic of the objects as they are, and then under each permutation.
 
-    def null(self, statistic: Statistic, shifts: bool = False) -> Floats:
-        """The statistic under each permutation.
-
-        With `shifts`, a permutation moves all objects along a circle, so neighbours stay together.
+        The statistic gets several orders at once, one in each row. With `shifts`, a permutation
+        moves all objects along a circle, so neighbours stay together.
         """
 
         def of_batch(batch: slice) -> Floats:
@@ -64,24 +57,20 @@ class Permutations:
 
         # A batch is short enough for Ctrl-C, and long enough to be worth a thread.
         most = max(min(10**9 // self.n**2, 10**5 // self.n), 16)
-        return np.concatenate(parallel_map(of_batch, cuts(self.count, most), "permutations"))
-
-    def rotate(self, G: Floats) -> Floats:
-        """uᵀGu for random unit vectors u."""
-        u = np.random.default_rng(self.seed).standard_normal((self.count, len(G)))
-        return ((u @ G) * u).sum(axis=1) / (u * u).sum(axis=1)
+        null = parallel_map(of_batch, cuts(self.count, most), "permutations")
+        return np.concatenate([statistic(np.arange(self.n)[None]), *null])
 
 
-def p_value(observed: float, null: Floats, error: float, scale: float) -> float:
-    """(1 + permutations at least as extreme) / (1 + permutations).
+def p_value(values: Floats, error: float, scale: float) -> float:
+    """The share of the values that are at least as large as the first, which is the observed one.
 
     Rounding moves each value by up to `error`, so two that are this close count as a tie. If ties
     matter to the answer, the error must be small beside the `scale` of a real difference.
     """
-    extreme = 1 + np.count_nonzero(null >= observed - 2 * error)
-    ties = np.count_nonzero(np.abs(null - observed) <= 2 * error)
+    extreme = np.count_nonzero(values >= values[0] - 2 * error)
+    ties = np.count_nonzero(np.abs(values[1:] - values[0]) <= 2 * error)
     if ties <= TOLERANCE * extreme:
-        scale = max(scale, float(null.std()))
+        scale = max(scale, float(values[1:].std()))
     hint = "If the kernel is very narrow, widen it."
     require_precise(error, scale, "The differences between permutations", hint)
-    return float(extreme / (1 + len(null)))
+    return float(extreme / len(values))

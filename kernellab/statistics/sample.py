@@ -1,6 +1,7 @@
 """A sample's Gram matrix, under the rules for recipes, validity, precision and size."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Real
 from typing import NamedTuple
 
@@ -11,11 +12,12 @@ from scipy import sparse
 from kernellab.arrays import EPSILON, Floats, Objects
 from kernellab.engine.embedding import Embedding, tested_gram
 from kernellab.engine.precision import typical_squared_distance
-from kernellab.inputs.collections import OnePerObject, as_collection, is_series, is_table
+from kernellab.inputs.collections import OnePerObject, as_collection, as_objects, is_table
 from kernellab.inputs.columns import Layout, matched
 from kernellab.kernels.base import Task
 from kernellab.kernels.functions import KernelLike
 from kernellab.machines.base import KernelMachine
+from kernellab.solvers.eigen import centre
 
 TAKE_FEWER = "Use a random sample of the objects."
 _LOG_OF_SMALLEST = np.log(np.finfo(np.float64).tiny)
@@ -31,29 +33,29 @@ class Gram(NamedTuple):
     errors: Floats
     #: The size of the differences between values, which no stray object inflates.
     detail: float
-    #: Whether all the objects are one point in feature space.
-    is_constant: bool
 
 
+@dataclass(eq=False, repr=False)
 class Sample(KernelMachine):
     """Objects in feature space, which can be compared with new ones later."""
 
+    kernel: KernelLike
     _task = Task(compares_samples=True)
 
-    def __init__(self, kernel: KernelLike) -> None:
-        self.kernel = kernel
-
-    def gram(self, X: Objects) -> Gram:
-        """Fit the kernel's recipes to X, test the kernel on X, and return its Gram matrix."""
+    def gram(self, X: Objects, centred: bool = False) -> Gram:
+        """Fit the kernel's recipes to X, test it on X, and return K, or HKH if `centred`."""
         phi = self._embed_training(self._training_objects(X))
         K = tested_gram(phi)
         unit = float(np.ldexp(1.0, np.frexp(K.diagonal().max())[1] - 1))
         K /= unit
-        errors, norms = phi.rounding_error() / unit**0.5, np.abs(K.diagonal())
-        is_constant = bool(np.ptp(K) <= 4 * errors.max() ** 2)
+        errors = phi.rounding_error() / unit**0.5
         detail = min(typical_squared_distance(phi) / unit, _largest_between(K, phi))
-        errors = np.sqrt(errors**2 + len(K) * EPSILON * norms)
-        return Gram(K, unit, errors, detail, is_constant)
+        if centred and np.ptp(K) <= 4 * errors.max() ** 2:  # all the objects are one point
+            return Gram(0 * K, unit, 0 * errors, detail)
+        errors = np.sqrt(errors**2 + len(K) * EPSILON * np.abs(K.diagonal()))
+        if centred:
+            centre(K)
+        return Gram(K, unit, errors, detail)
 
     def keep(self) -> None:
         """Copy the objects, so that the caller's later edits do not reach them."""
@@ -84,51 +86,34 @@ def as_sample(X: Objects) -> Objects:
 
 def pooled(X: Objects, Y: Objects) -> Objects:
     """The objects of X and then those of Y, as one collection. Columns are matched by name."""
-    if is_series(X) and is_series(Y):
+    if isinstance(X, pd.Series) and isinstance(Y, pd.Series):
         return pd.concat([X, Y], ignore_index=True)
-    widths = [Z.shape[1] for Z in (X, Y) if len(getattr(Z, "shape", ())) == 2]
-    if not widths:
+    if not any(len(getattr(Z, "shape", ())) == 2 for Z in (X, Y)):
         return OnePerObject([*X, *Y])
-    if is_table(X) or is_table(Y):
-        return _pooled_tables(X, Y)
-    if len(widths) == 2:
-        _require_same_width(*widths)
-        if sparse.issparse(X) or sparse.issparse(Y):
-            return sparse.vstack([sparse.csr_array(X), sparse.csr_array(Y)], format="csr")
-        # Beside text, NumPy would spell the numbers as text.
-        alike = (X.dtype.kind in "US") == (Y.dtype.kind in "US")
-        return np.concatenate([X, Y], dtype=None if alike else object)
     try:
-        X, Y = (Z if sparse.issparse(Z) else _as_rows(Z) for Z in (X, Y))
+        A, B = _as_rows(X, beside=Y), _as_rows(Y, beside=X)
     except ValueError:  # series of many lengths, for example: the kernel will judge
-        return OnePerObject([*X, *Y])
-    return pooled(X, Y)
+        return OnePerObject([*as_objects(X), *as_objects(Y)])
+    if (of_X := A.shape[1]) != (of_Y := B.shape[1]) and not (is_table(X) and is_table(Y)):
+        raise ValueError(f"The samples need the same columns, but X has {of_X} and Y has {of_Y}.")
+    if is_table(A):
+        layout = Layout(None, tuple((X if is_table(X) else Y).columns))
+        return pd.concat([matched(Z, layout, "")[0] for Z in (A, B)], ignore_index=True)
+    if sparse.issparse(A) or sparse.issparse(B):
+        return sparse.vstack([sparse.csr_array(A), sparse.csr_array(B)], format="csr")
+    # Beside text, NumPy would spell the numbers as text.
+    alike = (A.dtype.kind in "US") == (B.dtype.kind in "US")
+    return np.concatenate([A, B], dtype=None if alike else object)
 
 
-def _as_rows(X: Objects) -> np.ndarray:
-    array = X if isinstance(X, np.ndarray) and X.ndim > 1 else np.array(list(X))
-    if array.ndim > 2:
+def _as_rows(X: Objects, beside: Objects) -> Objects:
+    """X as a matrix. Beside a table it becomes one, with the same names if it has none."""
+    if is_table(beside) and not is_table(X):
+        table = pd.DataFrame(rows := X.toarray() if sparse.issparse(X) else list(X))
+        has_names = isinstance(rows[0], Mapping | pd.Series)
+        return table if has_names else table.rename(columns=dict(enumerate(beside.columns)))
+    if len(getattr(X, "shape", ())) == 2:
+        return X
+    if (array := np.array(list(X))).ndim > 2:
         raise ValueError("These objects are not rows.")
     return array.reshape(len(array), -1)
-
-
-def _pooled_tables(X: Objects, Y: Objects) -> Objects:
-    names = tuple((X if is_table(X) else Y).columns)
-    tables: list[Objects] = []
-    for Z in (X, Y):
-        if not is_table(Z):
-            rows = Z.toarray() if sparse.issparse(Z) else list(Z)
-            Z = pd.DataFrame(rows)
-            if not (isinstance(rows[0], Mapping) or is_series(rows[0])):
-                widths = Z.shape[1], len(names)
-                _require_same_width(*(widths[::-1] if tables else widths))
-                Z.columns = list(names)
-        tables.append(matched(Z, Layout(None, names), "")[0])
-    return pd.concat(tables, ignore_index=True)
-
-
-def _require_same_width(of_X: int, of_Y: int) -> None:
-    if of_X != of_Y:
-        raise ValueError(
-            f"The samples must have the same columns, but X has {of_X} and Y has {of_Y}."
-        )

@@ -26,11 +26,10 @@ def in_time_order(X: Objects, by: Objects) -> Objects:
     return select(X, by.index.argsort(kind="stable")) if has_time_index(by) else X
 
 
-def slow_products(K: Floats, m: int) -> Floats:
-    """The Gram matrix of the difference of the means, and then of the projections on slow cosines.
+def rotation_changes(K: Floats, m: int, count: int, seed: int) -> Floats:
+    """By how much MMD² changes under each of `count` random rotations.
 
-    K is the Gram matrix of one series of m objects, followed by another. The first entry of the
-    result is the biased estimate of MMD².
+    K is the Gram matrix of one series of m objects, followed by another.
     """
     n = len(K) - m
     waves = [(j / size, start, size) for start, size in [(0, m), (m, n)] for j in range(1, size)]
@@ -39,9 +38,11 @@ def slow_products(K: Floats, m: int) -> Floats:
     for row, (frequency, start, size) in zip(weights[1:], sorted(waves), strict=False):
         row[start : start + size] = np.cos(np.pi * frequency * (np.arange(size) + 0.5))
     weights *= (1 / m + 1 / n) ** 0.5 / np.linalg.norm(weights, axis=1, keepdims=True)
+    # The Gram matrix of the difference of the means, and then of the projections.
     G = weights @ K @ weights.T
     # Faster cosines add power, but they count only if the series varies clearly more along them.
     variances = np.cumsum(G.diagonal()[1:]) / np.arange(1, len(G))
     enough = np.flatnonzero(variances > 1.15 * variances[:_FEWEST][-1])
     used = 2 + enough.max(initial=_FEWEST - 1)
-    return G[:used, :used]
+    u = np.random.default_rng(seed).standard_normal((count, min(used, len(G))))
+    return ((u @ G[:used, :used]) * u).sum(axis=1) / (u * u).sum(axis=1) - G[0, 0]

@@ -78,6 +78,7 @@ def test_recipes_and_records():
         ((KERNELS, X, LABELS[1:], kl.Linear()), ValueError, "40 objects"),
         ((KERNELS, X, np.ones(40)), ValueError, "same for every object"),
         ((KERNELS, X, ["a"] * 40), ValueError, "same for every object"),
+        ((KERNELS, X, ["1", 1] * 20), ValueError, "only numbers or only strings"),
         ((KERNELS, X, np.r_[np.nan, MEASURED[1:]]), ValueError, "NaN"),
         (([kl.Sigmoid(2, 1)], X, LABELS), kl.InvalidKernelError, "not positive"),
         (([kl.Linear()], [-1, 0, 0, 1], [1, 0, 0, 1]), ValueError, "None of these"),

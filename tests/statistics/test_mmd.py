@@ -184,6 +184,7 @@ TABLE = pd.DataFrame({"u": [1.0, 2, 3], "v": [4.0, 5, 6]})
         (([1, 2, 3], [4, np.nan]), ValueError, "NaN.* sample 2, row 1"),
         ((np.ones((3, 2)), np.ones((3, 4))), ValueError, "X has 2 and Y has 4"),
         ((np.ones((3, 4)), np.ones((3, 2, 2))), ValueError, "differ in shape"),
+        ((TABLE, np.ones((3, 2, 2))), ValueError, "differ in shape"),
         ((np.ones((3, 4)), TABLE), ValueError, "X has 4 and Y has 2"),
         ((TABLE, TABLE.rename(columns={"u": "U"})), ValueError, r"\['u'\] missing"),
         (([1, 2], [3, 4], "rbf"), TypeError, "kernel must be"),
