@@ -161,7 +161,8 @@ class Search:
         """The highest of the maxima from all the starts. Random ones are within a factor of 10."""
         best = first = max(starts := self.starts())
         for start in sorted(starts, reverse=True):
-            best = max(best, self.maximise(start, rival=best.score))
+            rival = -math.inf if start.kernel is self.given else best.score
+            best = max(best, self.maximise(start, rival))
         for _ in range(restarts):
             near = Coordinates(first.kernel, self.names)
             kernel = near.kernel(rng.uniform(-2.5, 2.5, len(near.owners)))
