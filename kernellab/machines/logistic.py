@@ -1,6 +1,7 @@
 """Logistic regression in feature space."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -16,10 +17,11 @@ from kernellab.kernels.functions import KernelLike
 from kernellab.machines.base import guarded
 from kernellab.machines.weights import LinearInFeatureSpace
 from kernellab.solvers.held_out import best_C
-from kernellab.solvers.logistic import LogLoss, Minimiser
+from kernellab.solvers.logistic import LogLoss, class_scores, newton
 from kernellab.solvers.low_rank import for_many_passes
 
 
+@dataclass(eq=False, repr=False)
 class KernelLogisticRegression(ClassifierMixin, LinearInFeatureSpace):
     """P(``classes_[1]`` | z) = 1 / (1 + exp(−f(z))), where f(z) = Σᵢ βᵢ k(xᵢ, z) + b.
 
@@ -60,12 +62,9 @@ class KernelLogisticRegression(ClassifierMixin, LinearInFeatureSpace):
            [0.268, 0.732]])
     """
 
-    def __init__(
-        self, kernel: KernelLike = None, C: Numbers = None, class_weight: ClassWeight = None
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.class_weight = class_weight
+    kernel: KernelLike = None
+    C: Numbers = None
+    class_weight: ClassWeight = None
 
     @guarded
     def fit(self, X: Objects, y: Targets, sample_weight: Numbers = None) -> Self:
@@ -88,17 +87,18 @@ class KernelLogisticRegression(ClassifierMixin, LinearInFeatureSpace):
         self.C_ = Cs[0] if len(Cs) == 1 else best_C(phi, codes, weights, factors, Cs)
 
         loss = LogLoss(codes, self.C_ * weights * factors)  # C Σᵢ −log P(yᵢ | xᵢ), beside ½ βᵀKβ
-        beta, b, w, self.n_iter_ = Minimiser(loss, phi).solution(loss)
+        beta, b, w = (search := newton(loss, phi)).solution(loss)
+        self.n_iter_ = search.steps
 
         def by_class(values: Floats, absent: float = 0.0) -> Floats:
             """A column for each class; for two, just the one of f = f₁ − f₀."""
-            full = np.full((*values.shape[:-1], k), absent)
-            full[..., present] = values
+            full = np.full((len(values), k), absent)
+            full[:, present] = class_scores(values)
             return np.diff(full) if k == 2 else full
 
         self._keep(None if w is None else np.arange(1))
         self._keep_sum(by_class(beta), None if w is None else by_class(w))
-        self._bias = by_class(b, absent=-np.inf)
+        self._bias = by_class(b[None], absent=-np.inf)[0]
         self.intercept_ = self._bias - self._points.origin_dots() @ self._beta
         self.dual_coef_ = np.zeros((len(self._bias), n))
         self.dual_coef_[:, used] = by_class(beta).T

@@ -1,5 +1,6 @@
 """Explicit features for any kernel, from a sample of landmarks."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from kernellab.machines.base import KernelMachine, guarded
 from kernellab.solvers.low_rank import PivotedCholesky
 
 
+@dataclass(eq=False, repr=False)
 class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine):
     """Turns objects into vectors whose inner products approximate the kernel.
 
@@ -55,12 +57,9 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine)
     True
     """
 
-    def __init__(
-        self, kernel: KernelLike = None, n_components: int = 100, random_state: Seed = None
-    ) -> None:
-        self.kernel = kernel
-        self.n_components = n_components
-        self.random_state = random_state
+    kernel: KernelLike = None
+    n_components: int = 100
+    random_state: Seed = None
 
     @guarded
     def fit(self, X: Objects, y: None = None) -> Self:

@@ -1,5 +1,6 @@
 """Principal components in feature space."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from kernellab.machines.preimages import PreImages
 from kernellab.solvers import eigen
 
 
+@dataclass(eq=False, repr=False)
 class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine):
     """Projects objects on the directions in feature space along which the data varies most.
 
@@ -53,9 +55,8 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine
            [ 8.33]])
     """
 
-    def __init__(self, kernel: KernelLike = None, n_components: int | None = None) -> None:
-        self.kernel = kernel
-        self.n_components = n_components
+    kernel: KernelLike = None
+    n_components: int | None = None
 
     @guarded
     def fit(self, X: Objects, y: None = None) -> Self:

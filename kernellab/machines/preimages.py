@@ -4,8 +4,8 @@ Up to a constant, the squared distance between the two is
 
     k(z, z) − 2 Σᵢ γᵢ k(z, xᵢ).
 
-It has local minima, so the search has several starts. One is Σᵢ γᵢ xᵢ, the answer for a linear
-kernel. Another is the training vector that is nearest in feature space, which is a good start
+It has local minima, so the search has two starts. One is Σᵢ γᵢ xᵢ, the answer for a linear
+kernel. The other is the training vector that is nearest in feature space, which is a good start
 however far from the data the point came from.
 """
 
@@ -56,9 +56,6 @@ class PreImages:
             return best
         at_training = phi.diag() - 2 * phi.dot(phi, gamma.T).T
         found = [self._descend(start, gamma) for start in (best, X[at_training.argmin(axis=1)])]
-        if self._is_radial:  # a third start, over a width away from the second, may do better
-            at_training[self._points(found[1]).separations(phi) < 1] = np.inf
-            found.append(self._descend(X[at_training.argmin(axis=1)], gamma))
         # Only a gain that rounding cannot explain counts, so an answer that is exact stays so.
         least = np.full(len(gamma), np.inf)
         for Z in (best.copy(), *found):

@@ -1,11 +1,14 @@
 """Ridge regression in feature space."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from kernellab.arrays import Floats, Numbers, Objects, Targets
+from kernellab.engine.embedding import tested_gram
+from kernellab.engine.linalg import cholesky_in_place, cholesky_solve
 from kernellab.engine.precision import error_of_sums, require_precise_fit
 from kernellab.inputs.parameters import NOT_NEGATIVE
 from kernellab.inputs.targets import as_targets, as_weights
@@ -13,10 +16,10 @@ from kernellab.kernels.base import Task
 from kernellab.kernels.functions import KernelLike
 from kernellab.machines.base import guarded
 from kernellab.machines.weights import LinearInFeatureSpace
-from kernellab.solvers.ridge import RidgePath, needs_eigenvectors
-from kernellab.solvers.systems import solve_shifted
+from kernellab.solvers.ridge import RidgePath, needs_eigenvectors, solve_by_passes
 
 
+@dataclass(eq=False, repr=False)
 class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
     """f(z) = Σᵢ βᵢ k(xᵢ, z) + b, minimising Σᵢ (yᵢ − f(xᵢ))² + alpha · ‖w‖².
 
@@ -47,9 +50,8 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
     array([12., 15.])
     """
 
-    def __init__(self, kernel: KernelLike = None, alpha: Numbers = 1.0) -> None:
-        self.kernel = kernel
-        self.alpha = alpha
+    kernel: KernelLike = None
+    alpha: Numbers = 1.0
 
     @guarded
     def fit(self, X: Objects, y: Targets, sample_weight: Numbers = None) -> Self:
@@ -65,21 +67,25 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
         Y, weights = y[used].reshape(len(used), -1), weights[used]
         Y = Y - (mean := np.average(Y, axis=0, weights=weights))
 
-        self.alpha_, self.loo_errors_ = alphas[0], None
-        if choosing or needs_eigenvectors(phi, self.alpha_ / weights):
+        self.alpha_, self.loo_errors_, w = alphas[0], None, None
+        if choosing or needs_eigenvectors(phi, shift := self.alpha_ / weights):
             path = RidgePath(phi, Y, weights)
-            if choosing:  # the error without xᵢ is βᵢ / (A⁻¹)ᵢᵢ, for the system's matrix A
+            if choosing:  # the error without xᵢ is βᵢ / Gᵢᵢ, where G inverts the system's matrix
                 self.loo_errors_ = path.leave_one_out_errors(alphas)
                 self.alpha_ = alphas[self.loo_errors_.argmin()]
             beta, b, w = path.solution(self.alpha_)
         else:
-            # The block system A = [[K + alpha I, 1], [1ᵀ, 0]], with b eliminated.
-            # With (K + alpha I) u = y and (K + alpha I) v = 1, β = u − b v, and b makes Σβ = 0.
-            right = np.column_stack([Y, np.ones(len(Y))])
-            solved = solve_shifted(phi, self.alpha_ / weights, right)
-            u, v = solved[:, :-1], solved[:, -1:]
-            b = u.sum(axis=0) / v.sum()
-            beta, w = u - b * v, None
+            if found := solve_by_passes(phi, shift, Y):  # the same answer, quicker for many objects
+                beta, b = found
+            else:
+                A = tested_gram(phi)
+                A.flat[:: len(A) + 1] += shift  # A = K + alpha I
+                # With A u = y and A v = 1, β = u − b v, and b makes Σβ = 0.
+                right = np.column_stack([Y, np.ones(len(Y))])
+                solved = cholesky_solve(A, right) if cholesky_in_place(A) else np.nan * right
+                u, v = solved[:, :-1], solved[:, -1:]
+                b = u.sum(axis=0) / v.sum()
+                beta = u - b * v
             error = error_of_sums(phi.rounding_error(), beta)
             require_precise_fit(error, Y.std(axis=0), phi, "A larger alpha helps.")
 

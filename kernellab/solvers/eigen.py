@@ -110,22 +110,19 @@ def leading_eigenpairs(phi: Embedding, wanted: int) -> Eigenpairs | None:
     # Once K outgrows the cache, a pass over it takes hardly longer for a few more vectors.
     width = wanted if n < 1000 else wanted + 3
     points, error = for_many_passes(phi), eigenvalue_error(phi.rounding_error(), phi.diag().sum())
-    most = int(min(n // 3, 60 * width, room() // (2 * n)))
-    basis, images, small = np.empty((most + 1, n)), np.empty((most + 1, n)), np.zeros((most, most))
-    basis[0] = n**-0.5  # staying orthogonal to the constant vector is what centres K
+    # Staying orthogonal to the constant vector, the first of the basis, is what centres K.
+    basis, images = np.full((1, n), n**-0.5), np.empty((0, n))
     with limited_blas():
         others, axes = _approximate(phi, min(n // 10, 400 + 5 * width), random)
-        block, done = random.standard_normal((width, n)) * 1e-3 / n**0.5, 0
+        block = random.standard_normal((width, n)) * 1e-3 / n**0.5
         block[: len(axes)] += axes[:width]
         others, axes = others[width:], axes[width:]
-        while (end := max(done, 1) + len(block)) <= most + 1:
-            basis[max(done, 1) : end] = _orthonormal(block, basis[: max(done, 1)])
-            images[done:end] = points.dot(points, np.ascontiguousarray(basis[done:end].T)).T
-            new, done = slice(max(done, 1), end), end
-            small[new.start - 1 : end - 1, : end - 1] = images[new] @ basis[1:end].T
-            values, mixtures = np.linalg.eigh(small[: end - 1, : end - 1])
+        while len(basis) + len(block) <= 1 + min(n // 3, 60 * width, room() // (2 * n)):
+            basis = np.vstack([basis, _orthonormal(block, basis)])
+            images = np.vstack([images, points.dot(points, basis[len(images) :].T.copy()).T])
+            values, mixtures = np.linalg.eigh(images[1:] @ basis[1:].T)
             values, mixtures = values[::-1][:width], mixtures[:, ::-1][:, :width].T
-            vectors, residuals = mixtures @ basis[1:end], mixtures @ images[1:end]
+            vectors, residuals = mixtures @ basis[1:], mixtures @ images[1:]
             residuals -= residuals.mean(axis=1, keepdims=True) + values[:, None] * vectors
             aims = _RESIDUAL * np.abs(values) + error * n**0.5 / 2 + 1e-300
             excess = np.linalg.norm(residuals, axis=1) / aims

@@ -8,7 +8,7 @@ from scipy.special import log_softmax, softmax
 from kernellab.arrays import Floats, Indices
 from kernellab.engine.embedding import Embedding
 from kernellab.engine.threads import parallel_map
-from kernellab.solvers.logistic import LogLoss, Minimiser
+from kernellab.solvers.logistic import LogLoss, class_scores, newton
 
 _FOLDS = 5
 # Folds are used until this many objects have been left out.
@@ -16,7 +16,7 @@ _ENOUGH = 1500
 # The candidates rise by this factor, until the loss is clearly above its least.
 _STEP, _MOST = 4.0, 12
 # Scores that are right to this share are enough to compare two values of C.
-_TOL = 0.1
+_TOL = 0.01
 
 
 def best_C(
@@ -30,7 +30,7 @@ def best_C(
     order = np.lexsort(((squared / typical).round(6), codes))
     left_out = _folds(order, codes, weights)[: math.ceil(_FOLDS * _ENOUGH / max(weights.sum(), 1))]
     kept = factors * (weights - left_out)
-    searches = [Minimiser(LogLoss(codes, w), phi) for w in kept]
+    searches = [newton(LogLoss(codes, w), phi) for w in kept]
     # No sample proves a class impossible, so the labels are smoothed by Laplace's rule.
     k, doubt = codes.max() + 1, 1 / (max(weights.sum(), 1) + 2)
     labels = (1 - doubt) * np.eye(k)[codes] + doubt / k
@@ -38,7 +38,7 @@ def best_C(
     def held_out_loss(C: float) -> float:
         def of_fold(fold: int) -> float:
             loss = LogLoss(codes, C * kept[fold])
-            logs = log_softmax(loss.scores(searches[fold].descend(loss, _TOL)), axis=1)
+            logs = log_softmax(class_scores(searches[fold].minimise(loss, _TOL)), axis=1)
             return float(-(factors * left_out[fold]) @ (labels * logs).sum(axis=1))
 
         return sum(parallel_map(of_fold, range(len(kept)), f"C = {C:.2g}", phi.is_compiled))

@@ -1,16 +1,13 @@
-"""Newton's method for  Σᵢ Cᵢ · log-lossᵢ + ½ ‖f‖²,  where f = Kβ + b.
+"""Newton's method for  Σᵢ Cᵢ · log-lossᵢ + ½ ‖w‖².  Each step is a weighted ridge regression.
 
-An exact step would factorise an N × N matrix. Instead K is split into FFᵀ, of low rank, and a small
-rest R, so that f = Fu + Rγ and ‖f‖² = ‖u‖² + γᵀRγ. A step is exact for F and the diagonal of R.
-To make up for the rest of R, it is made conjugate to the step before (Polak and Ribière). Explicit
-features are an F with no rest. The intercept is one more row of u, with ones in F and no penalty.
+The scores f have one column for two classes, and else a column for each class.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 
 import numpy as np
-from scipy.linalg import helmert, solve_triangular
+from scipy.linalg import solve_triangular
 from scipy.optimize import brentq
 from scipy.special import softmax
 
@@ -18,252 +15,145 @@ from kernellab.arrays import Floats, Indices
 from kernellab.engine.embedding import Embedding
 from kernellab.engine.features import Features
 from kernellab.engine.limits import room
-from kernellab.engine.linalg import cholesky_solve, jittered_cholesky
 from kernellab.engine.precision import error_of_sums, require_precise_fit
 from kernellab.engine.threads import checkpoint, limited_blas
-from kernellab.engine.tiles import cuts
 from kernellab.solvers.low_rank import PivotedCholesky
+from kernellab.solvers.systems import Weights, conjugate_gradients, normal_equations
 
-# The most unknowns that a step solves for exactly: columns of F times functions.
+# The most unknowns that a step solves for exactly: features or pivots, times columns of f.
 _MOST_UNKNOWNS = 2500
-# F gets twice the columns after this many steps, for as long as it can grow.
-_PATIENCE, _MOST_STEPS = 40, 600
-_HINT = "A lower C helps."
+_MOST_STEPS, _MOST_PASSES = 200, 1000
+_TOL, _HINT = 1e-8, "A lower C helps."
+
+
+def class_scores(f: Floats) -> Floats:
+    """A column for each class, stored by columns: NumPy is slow to sum many short rows."""
+    return (f.T * [[-0.5], [0.5]]).T if f.shape[1] == 1 else np.asfortranarray(f)
 
 
 class LogLoss:
-    """Σᵢ Cᵢ · −log P(yᵢ), where P = softmax(f @ contrasts).
-
-    Adding one function to all k scores changes no probability, and at the optimum they sum to zero.
-    So k − 1 functions are enough. With two classes, the one function is the scores' difference.
-    """
+    """Σᵢ Cᵢ · −log P(yᵢ), where P is the softmax of the classes' scores."""
 
     def __init__(self, codes: Indices, C: Floats) -> None:
-        k = codes.max() + 1
-        self.contrasts = np.array([[-0.5, 0.5]]) if k == 2 else helmert(k)
         self.C, self.own = C[:, None], (np.arange(len(codes)), codes)
-
-    def best_constant(self) -> Floats:
-        """The f that gives each class its share of the weights."""
-        logs = np.log(np.bincount(self.own[1], self.C[:, 0]))
-        return np.linalg.lstsq(self.contrasts.T, logs - logs.mean())[0]
-
-    def scores(self, f: Floats) -> Floats:
-        """A column for each class, stored by columns: NumPy is slow to sum many short rows."""
-        return (self.contrasts.T @ f.T).T
-
-    def probabilities(self, f: Floats) -> Floats:
-        return softmax(self.scores(f), axis=1)
+        logs = np.log(np.bincount(codes, C))
+        self.best_constant = np.diff(logs) if len(logs) == 2 else logs - logs.mean()
 
     def descent(self, f: Floats) -> Floats:
         """C (y − P), the gradient's negative, with 1 − P(yᵢ) summed from the other classes."""
-        errors = -self.probabilities(f)
+        errors = -softmax(class_scores(f), axis=1)
         errors[self.own] = 0.0
         errors[self.own] = -errors.sum(axis=1)
-        return self.C * errors @ self.contrasts.T
+        return self.C * errors[:, -f.shape[1] :]
+
+    def hessian(self, f: Floats) -> Weights:
+        """C P (1 − P), or C (diag P − PPᵀ) for more classes. It is kept above zero."""
+        P = softmax(class_scores(f), axis=1)
+        return Weights(self.C * (P[:, :1] * P[:, 1:] if f.shape[1] == 1 else P) + 1e-100)
 
 
-class _Curvature:
-    """Each object's Hessian W = C (diag P − PPᵀ), as (W⁻¹ + D)⁻¹, which has the same form.
+class Newton:
+    """Finds the w of f = ⟨w, φ⟩ + b from explicit features, the rows of F below one of ones."""
 
-    D is the part of k(x, x) that F leaves out. It lets each score move by itself.
-    """
+    def __init__(self, loss: LogLoss, phi: Any, F: Floats) -> None:
+        self.phi, self.F, self.b, self.steps = phi, F, loss.best_constant, 0
+        self.f, self.w = np.tile(self.b, (len(phi), 1)), np.zeros((len(F) - 1, len(self.b)))
 
-    def __init__(self, loss: LogLoss, f: Floats, D: Floats) -> None:
-        self.loss, B, P = loss, loss.contrasts, loss.C * loss.probabilities(f)
-        P /= 1 + D * (B[0] @ B[0]) * P
-        self.C = P.sum(axis=1, keepdims=True)
-        self.P = P / np.maximum(self.C, 1e-300)
-
-    def times(self, change: Floats) -> Floats:
-        """W @ change."""
-        scores, P = self.loss.scores(change), self.P
-        scores -= np.take_along_axis(scores, P.argmax(axis=1)[:, None], axis=1)
-        scores -= (P * scores).sum(axis=1, keepdims=True)
-        return self.C * P * scores @ self.loss.contrasts.T
-
-    def between(self, F: Floats) -> Floats:
-        """FᵀWF, with a block for each two functions. Each pair of classes adds C P P′ to W."""
-        P, B, (k, m) = self.P, self.loss.contrasts, (self.P.shape[1], F.shape[1])
-        if k == 2:
-            weighted = F * np.sqrt(self.C * P[:, :1] * P[:, 1:])
-            return weighted.T @ weighted
-        H = np.zeros((k * m, k * m))
-        for rows in cuts(len(F), max(2**22 // (k * m), 1)):
-            Z = ((np.sqrt(self.C) * P)[rows, :, None] * F[rows, None, :]).reshape(-1, k * m)
-            H -= Z.T @ Z
-        blocks, each = H.reshape(k, m, k, m), np.arange(k)
-        blocks[each, :, each] = 0.0
-        blocks[each, :, each] = -blocks.sum(axis=2)
-        return (B @ (B @ H.reshape(k, -1)).reshape(-1, k, m)).reshape((k - 1) * m, -1)
-
-
-class LogisticFit(NamedTuple):
-    """The scores Kβ + bias, a column for each class; from explicit features also Φw + bias."""
-
-    beta: Floats
-    bias: Floats
-    w: Floats | None
-    steps: int
-
-
-class _Function(NamedTuple):
-    """Fu + Rγ."""
-
-    u: Floats
-    gamma: Floats
-    R_gamma: Floats
-
-    def plus(self, factor: float, other: "_Function") -> "_Function":
-        return _Function(*(a + factor * b for a, b in zip(self, other, strict=True)))
-
-    def dot(self, u: Floats, gamma: Floats) -> float:
-        return float(np.vdot(self.u, u) + np.vdot(self.R_gamma, gamma))
-
-
-class Minimiser:
-    """Minimises loss + ½ ‖f‖² on one set of points, each time from the last optimum."""
-
-    def __init__(self, loss: LogLoss, phi: Embedding) -> None:
-        self.phi: Any = phi
-        self._factor, m = None, len(loss.contrasts)
-        most = int(min(_MOST_UNKNOWNS, room() ** 0.5) / m)
-        if isinstance(phi, Features) and phi.vectors.shape[1] <= most:
-            self._newton = _Newton(loss, phi.vectors)
-        else:
-            self._factor = PivotedCholesky(phi, min(most, len(phi)), np.random.default_rng(0))
-            # With explicit features a pass over K costs less than a product with many pivots.
-            self._factor.fill(24 if phi.is_linear else max(100, 4 * len(phi) ** 0.5) / m**0.5)
-            self._newton = _Newton(loss, self._factor.F.T)
-
-    def descend(self, loss: LogLoss, tol: float) -> Floats:
-        """f at the points, for the optimum. F gets more pivots whenever the rest is too large."""
-        newton, factor, self._newton.loss = self._newton, self._factor, loss
+    def minimise(self, loss: LogLoss, tol: float) -> Floats:
+        """Step from the last optimum until the scores are right to the share `tol`."""
+        self.move = np.inf
         with limited_blas(), np.errstate(all="ignore"):  # whatever overflows is refused later
-            if factor and newton.points is None:
-                # Most of the way is found without the rest, and so without a pass over K.
-                newton.descend(0.2 if factor.residual.any() else tol, _MOST_STEPS)
-                newton.at = newton.at._replace(gamma=0 * newton.at.gamma)
-                newton.points, newton.D = self.phi, factor.residual[:, None].copy()
-            while factor and factor.can_grow:
-                if newton.descend(tol, _PATIENCE):
-                    return newton.f
-                beta, F = self._beta(factor), factor.fill(2 * len(factor.F)).F.T
-                u = np.vstack([F.T @ beta, newton.at.u[-1]])
-                self._newton = newton = _Newton(loss, F, newton.steps)
-                newton.points, newton.D = self.phi, factor.residual[:, None].copy()
-                newton.at = _Function(u, beta, newton.rest(beta))
-            newton.descend(tol, _MOST_STEPS)
-            return newton.f
+            for _ in range(_MOST_STEPS):
+                self.steps += 1
+                checkpoint(f"Newton step {self.steps}")
+                accuracy = min(self.move, 0.3)  # far from the optimum, a rough step will do
+                dw, db, df, K_dw = self.step(loss, accuracy, tol)
+                self.move = float(np.max(np.abs(df) / (1 + np.abs(self.f))))
+                if not (t := 1.0 if self.move < 0.01 else self.step_length(loss, dw, df, K_dw)):
+                    break
+                self.w, self.b, self.f = self.w + t * dw, self.b + t * db, self.f + t * df
+                if self.move * max(accuracy, self.move) < tol:
+                    break
+        return self.f
 
-    def _beta(self, factor: PivotedCholesky) -> Floats:
-        """Fu is a sum of the pivots' kernel functions, and Rγ = Kγ − FFᵀγ."""
-        beta, u, F = self._newton.at.gamma.copy(), self._newton.at.u[:-1], factor.F
-        pivots = factor.pivots
-        beta[pivots] += solve_triangular(F[:, pivots], u - F @ beta, check_finite=False)
-        return beta
+    def step(self, loss: LogLoss, accuracy: float, tol: float) -> tuple[Floats, ...]:
+        """The changes of w, of b, of f, and of the gradient of ½ ‖w‖²."""
+        downhill = self.F @ loss.descent(self.f)
+        downhill[1:] -= self.w
+        u = normal_equations(self.F, loss.hessian(self.f))(downhill)
+        return u[1:], u[0], (u.T @ self.F).T, u[1:]
 
-    def solution(self, loss: LogLoss, tol: float = 1e-9) -> LogisticFit:
-        """The optimum itself. Refuses if rounding hides it."""
-        self.descend(loss, tol)
-        newton, phi, B = self._newton, self.phi, loss.contrasts
-        with limited_blas(), np.errstate(all="ignore"):
-            if self._factor:
-                beta, w, errors = self._beta(self._factor), None, phi.rounding_error()
-                # One far object need not spoil the scores of the others, and its own may be huge.
-                error = error_of_sums(errors, beta) * (errors / (errors.max() or 1.0))[:, None]
-            else:
-                newton.descend(tol, 1)  # β magnifies what is left by C, so one exact step follows
-                beta, w = loss.descent(newton.f), newton.at.u[:-1] @ B
-                error = phi.coordinate_errors() @ np.abs(newton.at.u[:-1])
-            require_precise_fit(error, 1 + np.abs(newton.f), phi, _HINT)
-            newton.require_optimal(phi)
-        return LogisticFit(beta @ B, newton.at.u[-1] @ B, w, newton.steps)
-
-
-class _Newton:
-    """The search for one split K = FFᵀ + R. Without `points` there is no rest."""
-
-    def __init__(self, loss: LogLoss, F: Floats, steps: int = 0) -> None:
-        self.loss, self.steps, self.D = loss, steps, np.zeros((len(F), 1))
-        self.points: Embedding | None = None
-        self.F = np.column_stack([F, np.ones(len(F))])
-        self.penalised = np.append(np.ones(F.shape[1]), 0.0)[:, None]
-        zeros = np.zeros((len(F), len(loss.contrasts)))
-        self.at = _Function((1 - self.penalised) * loss.best_constant(), zeros, zeros)
-
-    @property
-    def f(self) -> Floats:
-        return self.F @ self.at.u + self.at.R_gamma
-
-    def rest(self, gamma: Floats) -> Floats:
-        """Rγ."""
-        if self.points is None:
-            return np.zeros_like(gamma)
-        return self.points.dot(self.points, gamma) - self.F @ (self.penalised * (self.F.T @ gamma))
-
-    def downhill(self, f: Floats) -> tuple[Floats, Floats]:
-        """The negative of the gradient, in u and in γ. It is zero where β = C (y − P)."""
-        descent = self.loss.descent(f)
-        return self.F.T @ descent - self.penalised * self.at.u, descent - self.at.gamma
-
-    def descend(self, tol: float, most: int) -> bool:
-        """Step until no score would move by more than the share `tol`. Says whether that came."""
-        F, drift, before = self.F, np.inf, None
-        for _ in range(most):
-            self.steps += 1
-            checkpoint(f"Newton step {self.steps}")
-            downhill = self.downhill(f := self.f)
-            if not drift < 2:  # until the scores have moved this far, the old Hessian serves
-                W, drift, before = _Curvature(self.loss, f, self.D), 0.0, None
-                divide = self._divider(W)
-            damped = W.times(self.D * downhill[1])
-            u = divide(downhill[0] - F.T @ damped)
-            R_gamma = self.rest(gamma := downhill[1] - damped - W.times(F @ u))
-            u -= divide(F.T @ W.times(R_gamma - self.D * gamma))
-            step = _Function(u, gamma, R_gamma)
-            if not (size := step.dot(*downhill)) > 0 and self.D.any():
-                self.D, drift = 0 * self.D, np.inf  # with no diagonal, a step always goes down
-                continue
-            if before is not None and before[2] > 0:
-                step = step.plus(max(size - step.dot(*before[1]), 0.0) / before[2], before[0])
-            change, before = F @ step.u + step.R_gamma, (step, downhill, size)
-            length = self._step_length(f, step, change)
-            self.at, drift = self.at.plus(length, step), drift + length * np.abs(change).max()
-            self.last_move = float((np.abs(change) / (1 + np.abs(f))).max())
-            if self.last_move < tol or length == 0:
-                return True
-        return False
-
-    def _divider(self, W: _Curvature) -> Callable[[Floats], Floats]:
-        """A function that solves with the objective's Hessian in u, whatever the units of F."""
-        H = W.between(self.F)
-        units = np.sqrt(H.diagonal() + np.tile(self.penalised[:, 0], len(self.loss.contrasts)))
-        units[units == 0] = 1.0
-        H = H / units / units[:, None]
-        H.flat[:: len(H) + 1] = 1.0
-        R = jittered_cholesky(H)
-        return lambda u: (cholesky_solve(R, u.T.ravel() / units) / units).reshape(u.T.shape).T
-
-    def _step_length(self, f: Floats, step: _Function, change: Floats) -> float:
+    def step_length(self, loss: LogLoss, dw: Floats, df: Floats, K_dw: Floats) -> float:
         """The lowest point on the step's line, up to twice its length."""
-        u = self.penalised * step.u
-        penalty, growth = self.at.dot(u, step.gamma), step.dot(u, step.gamma)
 
         def slope(t: float) -> float:
-            return penalty + t * growth - float(np.vdot(self.loss.descent(f + t * change), change))
+            of_penalty = np.vdot(self.w + t * dw, K_dw)
+            return float(of_penalty - np.vdot(loss.descent(self.f + t * df), df))
 
         if not (start := slope(0.0)) < 0:
             return 0.0
-        if abs(slope(1.0)) < -start / 100:
+        if abs(slope(1.0)) < -start / 10:
             return 1.0
-        return 2.0 if slope(2.0) <= 0 else brentq(slope, 0, 2, xtol=1e-300, rtol=1e-3, disp=False)
+        return 2.0 if slope(2.0) <= 0 else brentq(slope, 0, 2, xtol=1e-300, rtol=0.01, disp=False)
 
-    def require_optimal(self, phi: Embedding) -> None:
-        """Refuse steps that rounding stopped, or a gradient g: it leaves up to ½‖g‖² to gain."""
-        u, gamma = self.downhill(f := self.f)
-        gradient = np.sqrt(np.vdot(u, u) + abs(np.vdot(gamma, self.rest(gamma))))
-        # What is left must be small beside one object's weight, and beside a nearly zero objective.
-        objective = abs(self.at.dot(self.penalised * self.at.u, self.at.gamma))
-        scale = np.sqrt(min(self.loss.C.mean(), objective + np.abs(self.loss.descent(f)).sum()))
-        require_precise_fit(max(gradient / scale, self.last_move), 1.0, phi, _HINT)
+    def solution(self, loss: LogLoss) -> tuple[Floats, Floats, Floats | None]:
+        """β and b; from explicit features also w. Refuses if rounding hides the optimum."""
+        self.minimise(loss, _TOL)
+        beta = loss.descent(self.minimise(loss, _TOL))  # C magnifies what is left, so once more
+        # A gradient g leaves up to ½ ‖g‖² to gain. That must be small beside one object's weight,
+        # and beside a nearly zero objective.
+        gradient = np.linalg.norm(self.F[1:] @ beta - self.w)
+        scale = np.sqrt(min(loss.C.mean(), np.vdot(self.w, self.w) + np.abs(beta).sum()))
+        require_precise_fit(gradient, scale, self.phi, _HINT)
+        self.require_precise(self.phi.coordinate_errors() @ np.abs(self.w))
+        return beta, self.b, self.w
+
+    def require_precise(self, error: Floats) -> None:
+        require_precise_fit(error / (1 + np.abs(self.f)) + self.move, 1.0, self.phi, _HINT)
+
+
+class KernelNewton(Newton):
+    """The same from kernel values, with w held as the β of Σᵢ βᵢ φ(xᵢ)."""
+
+    def __init__(self, loss: LogLoss, phi: Embedding, most: int) -> None:
+        n, k = len(phi), len(loss.best_constant)
+        self.factor = factor = PivotedCholesky(phi, min(most, n), np.random.default_rng(0))
+        # With sparse or wide features, a pass over K costs less than a product with many pivots.
+        factor.fill(16 if phi.is_linear else max(100, 4 * n**0.5) / k**0.5)
+        start, beta = Newton(loss, phi, factor.with_ones), np.zeros((n, k))
+        if not factor.residual.any():  # F is exact features, which keep more digits than K
+            start.minimise(loss, _TOL)
+            L = factor.F[:, factor.pivots]
+            beta[factor.pivots] = solve_triangular(L, start.w, check_finite=False)
+        self.phi, self.w, self.b, self.f, self.steps = phi, beta, start.b, start.f, start.steps
+
+    def step(self, loss: LogLoss, accuracy: float, tol: float) -> tuple[Floats, ...]:
+        """Solve (K + W⁻¹) δβ + δb = W⁻¹ (C (y − P) − β), where W is the loss's Hessian."""
+        descent, W, factor = loss.descent(self.f), loss.hessian(self.f), self.factor
+        attempts = conjugate_gradients(self.phi, factor, W, descent - self.w, -self.w.sum(axis=0))
+        for passes, (beta, b, K_beta, residual) in enumerate(islice(attempts, _MOST_PASSES)):
+            changes = beta, b, (df := K_beta + b), K_beta
+            aim = accuracy**2 * np.vdot(df, W.times(df)) + tol**2 * np.abs(descent).sum()
+            if np.vdot(residual, W.times(residual)) <= aim:
+                break
+            # Once the passes have cost more than twice the pivots would, start again with those.
+            if factor.can_grow and passes > 20 + len(factor.F) ** 2 * len(b) / len(df) / 2:
+                factor.fill(2 * len(factor.F))
+                return self.step(loss, accuracy, tol)
+        return changes
+
+    def solution(self, loss: LogLoss) -> tuple[Floats, Floats, None]:
+        self.minimise(loss, _TOL)
+        errors = self.phi.rounding_error()
+        # One far object need not spoil the scores of the others, and its own may be huge.
+        shares = errors / (errors.max() or 1.0)
+        self.require_precise(np.outer(shares, error_of_sums(errors, self.w)))
+        return self.w, self.b, None
+
+
+def newton(loss: LogLoss, phi: Embedding) -> Newton:
+    """A search that starts from the best constant, and takes few explicit features as they are."""
+    most = int(min(_MOST_UNKNOWNS, room() ** 0.5) / len(loss.best_constant))
+    if isinstance(phi, Features) and phi.vectors.shape[1] <= most:
+        return Newton(loss, phi, np.vstack([np.ones(len(phi)), phi.vectors.T]))
+    return KernelNewton(loss, phi, most)

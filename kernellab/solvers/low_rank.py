@@ -40,28 +40,34 @@ class PivotedCholesky:
     """
 
     def __init__(self, points: Embedding, most: int, random: Any, size: float = _LARGEST_FACTOR):
-        self._points, self._random, self._diagonal = points, random, points.diag()
+        self._points, self._random, self.diagonal = points, random, points.diag()
         self.most = int(max(1, min(most, min(size, room()) // len(points))))
-        self._rows = np.empty((self.most, len(points)))
-        self._errors = 200 * np.maximum(points.rounding_error() ** 2, EPSILON * self._diagonal)
+        self._rows = np.empty((1 + self.most, len(points)))
+        self._rows[0] = 1.0
+        self._errors = 200 * np.maximum(points.rounding_error() ** 2, EPSILON * self.diagonal)
         self.pivots: Indices = np.empty(0, dtype=np.intp)
         #: The diagonal of K − FᵀF: the squared distances from the span.
-        self.residual = self._diagonal * (self._diagonal > self._errors)
+        self.residual = self.diagonal * (self.diagonal > self._errors)
 
     @property
     def F(self) -> Floats:
         """The factor so far."""
-        return self._rows[: len(self.pivots)]
+        return self.with_ones[1:]
+
+    @property
+    def with_ones(self) -> Floats:
+        """The same, below a row of ones for an intercept."""
+        return self._rows[: 1 + len(self.pivots)]
 
     @property
     def can_grow(self) -> bool:
         """Whether there is room for another pivot, and anything left for it to explain."""
         return len(self.pivots) < self.most and bool(self.residual.any())
 
-    def grow(self, wanted: int) -> Floats:
-        """Take up to `wanted` more pivots, and return their rows of F."""
+    def grow(self) -> Floats:
+        """Take a block of pivots, and return their rows of F."""
         F, points = self.F, self._points
-        wanted = min(wanted, self.most - len(F))
+        wanted = min(max(len(F) // 2, 16), 96, self.most - len(F))
         drawn = self._random.choice(len(points), 3 * wanted, p=self.residual / self.residual.sum())
         drawn = np.unique(drawn)
         known, among = F[:, drawn], points[drawn].gram()
@@ -80,7 +86,7 @@ class PivotedCholesky:
                 return F[:0]
             inverse = np.triu(lapack.dtrtri(R[: len(order), : len(order)])[0]).T / units[order]
         pivots, known = points[drawn[order]], np.ascontiguousarray(known[:, order].T)
-        new = self._rows[len(F) : len(F) + len(order)]
+        new = self._rows[1 + len(F) :][: len(order)]
 
         def fill(columns: slice) -> None:
             rows = pivots.gram(points[columns]) - known @ F[:, columns]
@@ -89,7 +95,7 @@ class PivotedCholesky:
 
         parallel_map(fill, cuts(len(points), 1024), "pivots", points.is_compiled)
         self.pivots = np.append(self.pivots, drawn[order])
-        never_negative(self.residual, 1e3 * self._diagonal, points)
+        never_negative(self.residual, 1e3 * self.diagonal, points)
         self.residual[drawn[order]] = 0.0
         self.residual *= self.residual > self._errors
         return new
@@ -97,5 +103,5 @@ class PivotedCholesky:
     def fill(self, rank: float = np.inf) -> "PivotedCholesky":
         """Take pivots for as long as `can_grow`, and until there are `rank` of them."""
         while self.can_grow and len(self.pivots) < rank:
-            self.grow(int(np.clip(len(self.pivots) / 2, 16, 96)))
+            self.grow()
         return self

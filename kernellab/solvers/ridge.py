@@ -1,4 +1,6 @@
-"""Ridge regression in the eigenvectors of the centred Gram matrix, where any alpha is cheap."""
+"""Ridge regression by passes over K, or in K's eigenvectors, where any alpha is cheap."""
+
+from itertools import islice
 
 import numpy as np
 
@@ -13,10 +15,18 @@ from kernellab.engine.precision import (
     require_precise,
     require_precise_fit,
 )
+from kernellab.engine.threads import limited_blas
+from kernellab.errors import SolverError
 from kernellab.solvers.eigen import all_eigenpairs, centre, eigenvalue_error, feature_eigenpairs
+from kernellab.solvers.low_rank import PivotedCholesky, for_many_passes
+from kernellab.solvers.systems import Weights, conjugate_gradients
 
 # A penalty this many times the rounding in the eigenvalues leaves no trace of it in the fit.
 _CLEARLY_ABOVE = 1e4
+# The largest residual that conjugate gradients leave, as a share of the spread of y.
+_RESIDUAL = 1e-6
+# Up to this many objects a factorisation is over sooner than a preconditioner is found.
+_ALWAYS_FACTORISE = 2500
 
 
 def rounding_rivals(penalty: float, errors: Floats) -> bool:
@@ -33,6 +43,37 @@ def needs_eigenvectors(phi: Embedding, shift: Floats) -> bool:
     typical = max(np.median(phi.rounding_error()), np.sqrt(EPSILON * np.median(phi.diag())))
     ill_conditioned = rounding_rivals(shift.min(), np.full(len(phi), typical))
     return ill_conditioned and (has_room(len(phi), len(phi)) or not shift.any())
+
+
+def solve_by_passes(phi: Embedding, shift: Floats, y: Floats) -> tuple[Floats, Floats] | None:
+    """β and b with (K + diag(shift)) β + b = y and Σβ = 0, or None if factorising is quicker."""
+    n, alpha = len(phi), np.median(shift)
+    if (fits := has_room(n, n)) and n <= _ALWAYS_FACTORISE:
+        return None
+    # The passes that take as long as a factorisation, or as long as anyone would wait.
+    most = 4000 if phi.is_linear else 40 if fits else 800
+    factor = PivotedCholesky(phi, 8 if phi.is_linear else n // 8, np.random.default_rng(0))
+    passes = np.inf
+    while factor.can_grow and passes > 7:
+        # The eigenvalues that the pivots leave are about as large as what each new one explains.
+        explained = np.vdot(new := factor.grow(), new) / max(len(new), 1)
+        passes = 10 * np.sqrt(min(explained, factor.residual.sum()) / alpha)
+    if passes <= most or not len(factor.F):
+        W, spreads = Weights(1 / shift[:, None]), y.std(axis=0) + 1e-300
+        # An object whose own rounding rivals alpha cannot have so many digits.
+        aims = np.clip(phi.rounding_error() ** 2 / shift, _RESIDUAL, TOLERANCE / 10)
+        attempts = conjugate_gradients(for_many_passes(phi), factor, W, W.times(y / spreads))
+        with limited_blas():
+            for beta, b, _, residual in islice(attempts, 2 * most):
+                if np.all(np.abs(residual) < aims[:, None]):
+                    return beta * spreads, b * spreads
+    if fits:
+        return None
+    raise SolverError(
+        f"With alpha = {alpha:g}, conjugate gradients would need over {most} passes, and the Gram "
+        f"matrix of {n:,} objects is past kernellab.matrix_limit. Raise alpha or the limit, or use "
+        "Nystroem's features with KernelRidge(Linear())."
+    )
 
 
 class RidgePath:

@@ -1,90 +1,113 @@
-"""The linear system (K + diag(shift)) x = right, by a factorisation or by passes over K."""
+"""The system (K + W⁻¹) β + b = y with Σβ = 0, by passes over a K that need not be stored.
 
-import math
+For ridge, W is 1 / alpha. For a Newton step of logistic regression, it is the loss's Hessian.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
 
 from kernellab.arrays import Floats
-from kernellab.engine.embedding import Embedding, tested_gram
-from kernellab.engine.limits import has_room
-from kernellab.engine.linalg import cholesky_in_place, cholesky_solve, jittered_cholesky
-from kernellab.engine.threads import checkpoint, limited_blas, parallel_map
+from kernellab.engine.embedding import Embedding
+from kernellab.engine.linalg import cholesky_solve, jittered_cholesky
+from kernellab.engine.threads import checkpoint, parallel_map
 from kernellab.engine.tiles import cuts
-from kernellab.errors import SolverError
-from kernellab.solvers.low_rank import PivotedCholesky, for_many_passes
-
-# The residual that conjugate gradients leave, as a share of the right side.
-_RESIDUAL = 1e-9
-_MOST_PASSES = 400
-# Up to this many objects a factorisation is over sooner than a preconditioner is found.
-_ALWAYS_FACTORISE = 2500
+from kernellab.solvers.low_rank import PivotedCholesky
 
 
-def solve_shifted(phi: Embedding, shift: Floats, right: Floats) -> Floats:
-    """Solve for each column of `right`. Many objects take passes, if few enough will do."""
-    n = len(phi)
-    if not (fits := has_room(n, n)) or n > _ALWAYS_FACTORISE:
-        # A factorisation takes as long as n / 100 passes over kernel values.
-        most = 5 * _MOST_PASSES if phi.is_linear else n // 100 if fits else _MOST_PASSES
-        if (solution := _conjugate_gradients(phi, shift, right, most)) is not None:
-            return solution
-        if not fits:
-            raise SolverError(
-                f"With alpha = {np.median(shift):g}, conjugate gradients would need over {most} "
-                f"passes, and the Gram matrix of {n:,} objects is past kernellab.matrix_limit. "
-                "Raise alpha or the limit, or use Nystroem's features with KernelRidge(Linear())."
-            )
-    A = tested_gram(phi)
-    A.flat[:: n + 1] += shift
-    return cholesky_solve(A, right) if cholesky_in_place(A) else np.full(right.shape, np.nan)
+@dataclass
+class Weights:
+    """The matrix W, from a row q for each object.
 
-
-def _conjugate_gradients(phi: Embedding, shift: Floats, right: Floats, most: int) -> Floats | None:
-    """The solution, or None if it needs more than `most` passes.
-
-    The preconditioner is a randomly pivoted Cholesky factor, as in Díaz, Epperly, Frangella, Tropp
-    and Webber (2023).
+    One column is the diagonal of W. With a column for each class, each object has the block
+    diag(q) − qqᵀ / Σq, which ignores what all the classes have in common.
     """
-    n, passes = len(phi), math.inf
-    if n**0.5 * np.median(phi.rounding_error()) ** 2 > shift.min():
-        return None  # rounding would make the matrix indefinite
-    factor = PivotedCholesky(phi, 8 if phi.is_linear else n // 4, np.random.default_rng(0))
-    # m pivots cost as much as m² / 12n passes. They may take a third of the whole time.
-    while factor.can_grow and len(factor.F) ** 2 < 5 * n * min(passes, most):
-        new = factor.grow(int(np.clip(len(factor.F) / 2, 32, 128)))
-        # The eigenvalues that are left are about as large as what each new pivot explained.
-        left = min(np.einsum("ij,ij->", new, new) / max(len(new), 1), factor.residual.sum())
-        passes = 4 + 10 * math.sqrt(left / np.median(shift))
-        if len(factor.F) ** 2 > n * most / 2 and passes > 3 * most:
-            return None
-    if 2 * most < passes < math.inf:
-        return None
 
-    points, F = for_many_passes(phi), factor.F
+    q: Floats
+
+    def balanced(self, v: Floats) -> Floats:
+        """v, less the multiple of q that makes each object's classes sum to zero."""
+        if (q := self.q).shape[1] == 1:
+            return v
+        v = v - q * (v.sum(axis=1) / q.sum(axis=1))[:, None]
+        # Where one class is nearly certain, its entry has cancelled. The others give it exactly.
+        v[likeliest := (np.arange(len(q)), q.argmax(axis=1))] = 0.0
+        v[likeliest] = -v.sum(axis=1)
+        return v
+
+    def times(self, v: Floats) -> Floats:
+        return self.balanced(self.q * v)
+
+    def between(self, F: Floats) -> Floats:
+        """F W Fᵀ, with a block for each two classes."""
+        k, m = self.q.shape[1], len(F)
+        Z = ((self.q.T / np.sqrt(self.q.sum(axis=1)))[:, None] * F).reshape(k * m, -1)
+        blocks, each = (Z @ Z.T).reshape(k, m, k, m), np.arange(k)
+        if k > 1:  # each row of blocks sums to zero, which gives its diagonal without cancellation
+            blocks[each, :, each] = 0.0
+            blocks[each, :, each] = -blocks.sum(axis=2)
+            blocks *= -1
+        return blocks.reshape(k * m, k * m)
+
+
+def normal_equations(F: Floats, W: Weights) -> Callable[[Floats], Floats]:
+    """A function that solves with F W Fᵀ + I. The first row of F is ones, and has no penalty."""
+    size, parts = len(F) * W.q.shape[1], cuts(len(W.q), max(2048, len(W.q) // 16))
+    H = reduce(np.add, parallel_map(lambda p: Weights(W.q[p]).between(F[:, p]), parts, "pivots"))
+    # With a diagonal of ones, the units of F do not matter.
+    units = np.sqrt(H.diagonal() + (np.arange(size) % len(F) > 0))[:, None]
+    scaled = H / units / units.T
+    np.fill_diagonal(scaled, 1.0)
+    R = jittered_cholesky(scaled)
+
+    def solve(right: Floats) -> Floats:
+        u = cholesky_solve(R, right.reshape(size, -1, order="F") / units) / units
+        u = u.reshape(right.shape, order="F")
+        return u if size == len(F) else u - u.mean(axis=1, keepdims=True)
+
+    return solve
+
+
+def conjugate_gradients(
+    phi: Embedding, factor: PivotedCholesky, W: Weights, Wy: Floats, total: Floats | float = 0.0
+) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
+    """After each pass: β with Σβ = `total`, b, Kβ and the residual. Ends if rounding stops it.
+
+    It takes W y, which stays finite where W vanishes. The preconditioner is the same system with
+    FᵀF + D in the place of K, as in Díaz, Epperly, Frangella, Tropp and Webber (2023).
+    """
     # The last term keeps one huge object from making the preconditioner itself ill-conditioned.
-    roots = np.sqrt(shift + factor.residual + 1e-9 * phi.diag())[:, None]
-    F /= roots.T
-    parts = cuts(n, max(n // 16, 2048))
-    inner = sum(parallel_map(lambda part: F[:, part] @ F[:, part].T, parts, "pivots"))
-    R = jittered_cholesky(np.eye(len(F)) + inner) if len(F) else None
+    F, D = factor.with_ones, (factor.residual + 1e-9 * factor.diagonal)[:, None]
+    damping = 1 / (1 + D * W.q)
+    V = Weights(W.q * damping)  # (W⁻¹ + D)⁻¹
+    solve, parts = normal_equations(F, V), cuts(len(phi), 1 + 2**21 // len(F))
 
-    def times_A(flat: Floats) -> Floats:
+    def precondition(Wy: Floats, total: Floats | float) -> tuple[Floats, Floats, Floats]:
+        """β, b and (FᵀF + D) β, by the Woodbury identity."""
+        Vy = V.balanced(damping * Wy)
+        right = np.sum(parallel_map(lambda part: F[:, part] @ Vy[part], parts, "pivots"), axis=0)
+        right[0] -= total
+        u = solve(right)
+        Fu = np.hstack(parallel_map(lambda part: u[1:].T @ F[1:, part], parts, "pivots")).T
+        beta = Vy - V.times(Fu + u[0])
+        return beta, u[0], Fu + D * beta
+
+    beta, b, expected = precondition(Wy, total)
+    K_beta = phi.dot(phi, beta)
+    residual, direction, before = expected - K_beta, np.zeros_like(beta), np.inf
+    while True:
         checkpoint("conjugate gradients")
-        x = flat.reshape(right.shape)
-        return (points.dot(points, x) + shift[:, None] * x).ravel()
-
-    def precondition(flat: Floats) -> Floats:
-        """Solve with FᵀF + the diagonal that is left, by the Woodbury identity."""
-        x = flat.reshape(right.shape) / roots
-        if R is not None:
-            u = cholesky_solve(R, np.sum(parallel_map(lambda p: F[:, p] @ x[p], parts, ""), 0))
-            x = x - np.hstack(parallel_map(lambda p: u.T @ F[:, p], parts, "pivots")).T
-        return (x / roots).ravel()
-
-    # The columns are solved as one long vector, so that they share each pass.
-    sizes = np.where(right.any(axis=0), np.linalg.norm(right, axis=0), 1.0)
-    A, M = (LinearOperator((right.size,) * 2, f, dtype=float) for f in (times_A, precondition))
-    with limited_blas():
-        x, failed = cg(A, (right / sizes).ravel(), rtol=_RESIDUAL, maxiter=2 * most, M=M)
-    return None if failed else x.reshape(right.shape) * sizes
+        step, constant, _ = precondition(W.q * residual, 0.0)
+        b, residual = b + constant, residual - constant
+        yield beta, b, K_beta, residual
+        size = float(np.vdot(residual, step))
+        direction, before = step + size / before * direction, size
+        K_direction = phi.dot(phi, direction)
+        change = K_direction + direction / W.q
+        if not min(size, curvature := np.vdot(direction, change)) > 0:
+            return
+        length = size / curvature
+        beta, K_beta = beta + length * direction, K_beta + length * K_direction
+        residual = residual - length * change

@@ -84,6 +84,14 @@ def test_conjugate_gradients_make_up_for_too_few_landmarks(monkeypatch, unknowns
     assert_optimal(kl.KernelLogisticRegression(kl.RBF(), 100).fit(X, y), kl.RBF()(X), y)
 
 
+@pytest.mark.parametrize("classes", [2, 5])
+def test_a_large_c_on_many_objects_takes_few_newton_steps(classes):
+    X, y = clouds(700, classes, width=6)
+    machine = kl.KernelLogisticRegression(kl.RBF(2), 1e4).fit(X, y)
+    assert_optimal(machine, kl.RBF(2)(X), y)
+    assert machine.n_iter_ < 25
+
+
 @pytest.mark.filterwarnings("error")
 def test_separable_data_has_a_finite_answer():
     machine = kl.KernelLogisticRegression(kl.Linear(), C=1).fit(LINE, SIDES)

@@ -36,6 +36,15 @@ def test_ridge(k, objects, alpha):
     assert np.all(errors <= 1e-6 * Y.std(axis=0) + 1e-14)
 
 
+@pytest.mark.parametrize("alpha", [1.0, 1e-6], ids=["passes", "factorised"])
+def test_ridge_within_the_limit_meets_its_equations(alpha):
+    many = np.random.default_rng(2).normal(size=(2600, 5))
+    y = np.sin(many[:, 0]) + many[:, 1] * many[:, 2]
+    ridge = kl.KernelRidge(kl.RBF(2), alpha).fit(many, y)
+    assert abs(ridge.predict(many) + alpha * ridge.dual_coef_ - y).max() < 1e-6 * y.std()
+    assert abs(ridge.dual_coef_.sum()) < 1e-9 * abs(ridge.dual_coef_).sum()
+
+
 def test_ridge_on_many_rows_with_two_values_fits_their_two_means():
     x = np.arange(16_000) % 2
     y = 3 * x + np.random.default_rng(0).normal(size=len(x))
