@@ -25,11 +25,12 @@ def _succeeds(name: str, options: str, K: Floats, *rest: Any) -> bool:
     """Call LAPACK, which takes the address of everything, and ends with a code for failure."""
     if K.dtype != np.float64 or not K.flags.c_contiguous:
         raise TypeError("The matrix must be float64, and contiguous by rows.")
-    arguments: Any = len(K), K, len(K), *rest, 0
-    held = [np.array(x, np.intc) if type(x) is int else x for x in arguments]
-    routine, letters = _routine(name, len(options) + len(held)), map(str.encode, options)
-    run_interruptibly(len(K), lambda: routine(*letters, *[x.ctypes.data for x in held]))
-    return not held[-1]
+    given: Any = len(K), K, len(K), *rest
+    failure = ctypes.c_int()
+    addresses = [ctypes.byref(ctypes.c_int(x)) if type(x) is int else x.ctypes for x in given]
+    arguments = *map(str.encode, options), *addresses, ctypes.byref(failure)
+    run_interruptibly(len(K), lambda: _routine(name, len(arguments))(*arguments))
+    return not failure.value
 
 
 def cholesky_in_place(K: Floats) -> bool:

@@ -89,18 +89,18 @@ def run_interruptibly(n: int, job: Callable[[], Result]) -> Result:
 
     LAPACK cannot be stopped, so a long job runs on a thread that an interrupt leaves behind.
     """
-    outcome: Future[Result] = Future()
-
-    def work() -> None:
-        try:
-            with blas_for(n):
-                outcome.set_result(job())
-        except BaseException as error:
-            outcome.set_exception(error)
-
     with blas_for(n):
         if n < 1500:  # it is over within a second
             return job()
+        outcome: Future[Result] = Future()
+
+        def work() -> None:
+            try:
+                with blas_for(n):
+                    outcome.set_result(job())
+            except BaseException as error:
+                outcome.set_exception(error)
+
         threading.Thread(target=work, daemon=True).start()
         while not wait([outcome], _WAIT).done:
             checkpoint("factorising")

@@ -44,7 +44,7 @@ class Interval(SavedByName):
     def __call__(self, name: str, value: Any) -> Any:
         if self.per_column and not isinstance(value, Real) and np.ndim(value) == 1 and len(value):
             is_plain = getattr(value, "dtype", None) == np.float64 and not self.whole
-            for number in (np.min(np.asarray(value)), np.max(value)) if is_plain else value:
+            for number in (value.min(), value.max()) if is_plain else value:
                 self(name, number)
             return np.array(value, dtype=np.float64, subok=is_plain)
         if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
