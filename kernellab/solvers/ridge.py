@@ -24,7 +24,7 @@ from kernellab.solvers.systems import Weights, conjugate_gradients
 # A penalty this many times the rounding in the eigenvalues leaves no trace of it in the fit.
 _CLEARLY_ABOVE = 1e4
 # The largest residual that conjugate gradients leave, as a share of the spread of y.
-_RESIDUAL = 1e-6
+_RESIDUAL = 2e-7
 # Up to this many objects a factorisation is over sooner than a preconditioner is found.
 _ALWAYS_FACTORISE = 2500
 
@@ -46,7 +46,7 @@ def needs_eigenvectors(phi: Embedding, shift: Floats) -> bool:
 
 
 def solve_by_passes(phi: Embedding, shift: Floats, y: Floats) -> tuple[Floats, Floats] | None:
-    """β and b with (K + diag(shift)) β + b = y and Σβ = 0, or None if factorising is quicker."""
+    """β and b with (K + diag(shift)) β + b = y, for a centred y; None if factorising is quicker."""
     n, alpha = len(phi), np.median(shift)
     if (fits := has_room(n, n)) and n <= _ALWAYS_FACTORISE:
         return None
@@ -59,7 +59,7 @@ def solve_by_passes(phi: Embedding, shift: Floats, y: Floats) -> tuple[Floats, F
         explained = np.vdot(new := factor.grow(), new) / max(len(new), 1)
         passes = 10 * np.sqrt(min(explained, factor.residual.sum()) / alpha)
     if passes <= most or not len(factor.F):
-        W, spreads = Weights(1 / shift[:, None]), y.std(axis=0) + 1e-300
+        W, spreads = Weights(1 / shift[:, None]), np.sqrt(np.mean(y**2, axis=0)) + 1e-300
         # An object whose own rounding rivals alpha cannot have so many digits.
         aims = np.clip(phi.rounding_error() ** 2 / shift, _RESIDUAL, TOLERANCE / 10)
         attempts = conjugate_gradients(for_many_passes(phi), factor, W, W.times(y / spreads))
