@@ -106,7 +106,7 @@ def conjugate_gradients(
         direction, before = step + size / before * direction, size
         K_direction = phi.dot(phi, direction)
         change = K_direction + direction / W.q
-        if not min(size, curvature := np.vdot(direction, change)) > 0:
+        if not (size > 0 and (curvature := np.vdot(direction, change)) > 0):
             return
         length = size / curvature
         beta, K_beta = beta + length * direction, K_beta + length * K_direction
