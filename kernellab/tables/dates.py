@@ -81,7 +81,7 @@ def _isos(found: list[re.Match[str]], order: str) -> dict[str, str]:
 
 def _month_in_digits(text: str) -> str:
     """pandas' slow parser knows the months' names. It gets no other text, since it would guess."""
-    if found := _WITH_MONTH.fullmatch(text):
+    if not text[:4].isdigit() and (found := _WITH_MONTH.fullmatch(text)):
         with suppress(ValueError):
             return pd.Timestamp(found[1] + _in_full(found[2]) + (found[3] or "")).isoformat()
     return text if text[:1].isdigit() else ""

@@ -49,7 +49,7 @@ class Block:
         """An error with the arguments that settle it, also if the `rows` are no data."""
         if 0 < len(rows) <= min(50, len(self.rows) - 1):
             skipped = sorted({*map(int, self._skipped), *map(int, rows)})
-            advice = (f"skiprows={skipped} to leave out such rows", *advice)
+            advice = (*advice[:-1], f"skiprows={skipped} to leave out such rows", advice[-1])
         if len(rows) and rows[0] in self.rows[:3]:
             advice = (*advice, f"skiprows={rows[0]} if that row is the header")
         return ValueError(f"{problem}. Mend the file, or add {'; or '.join(filter(None, advice))}.")
@@ -135,9 +135,9 @@ class Block:
             problem = f"{header}, but row {rows[0] + 1} has {self._source.widths[rows[0]]}"
             raise self.refusal(problem, rows, _ONE_COLUMN)
 
-    def columns(self, numbers: Any = (), decimal: str = "") -> dict[str, Any]:
-        """Those that have a name or a value. `numbers` may be converted, each with its gaps."""
-        places = {j: numbers[name] for j, name in enumerate(self.names) if name in numbers}
+    def columns(self, plain: Any = (), decimal: str = "") -> dict[str, Any]:
+        """Those that have a name or a value. The source may convert the `plain` ones."""
+        places = {j: plain[name] for j, name in enumerate(self.names) if name in plain}
         found = {}
         for j, cells in enumerate(self._source.columns(self.rows, places, decimal)):
             filled = [] if j in self._named else list(map(bool, map(as_text, cells.tolist())))

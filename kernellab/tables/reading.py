@@ -13,8 +13,8 @@ from kernellab.tables.numerals import OTHER_MARK, InDoubt
 from kernellab.tables.sources import rows_of, unguarded
 from kernellab.tables.values import Cells, is_gap, mark_of_file
 
-# pandas may convert a column whose first and last rows hold only such numbers, and gaps.
-_PLAIN = re.compile(r"-?\d{1,15}([.,e][-+e\d]+)?").fullmatch
+# pandas may convert a column whose first and last rows hold only such values, and gaps.
+_PLAIN = re.compile(r"-?\d{1,15}([.,e][-+e\d]+)?|(?i:true|false)").fullmatch
 
 
 class Reading(dict):
@@ -125,17 +125,18 @@ def _columns(block: Block, samples: dict[str, Any], hints: Any, reading: Reading
     for name, cells in samples.items():
         filled = {cell for cell in cells if not is_gap(cell)}
         if not reading["sep"] or (filled and all(map(_PLAIN, filled - {*missing[name]}))):
-            plain[name] = ["", *missing[name], *filter(is_gap, cells)]
+            example = "true" if any(map(str.isalpha, filled - {*missing[name]})) else "0"
+            plain[name] = example, ["", *missing[name], *filter(is_gap, cells)]
     columns, words, gaps = block.columns(plain, reading["decimal"]), {}, {"", *reading["gaps"]}
     for name, column in columns.items():
-        if column.dtype.kind in "if" and not np.isinf(values := column.to_numpy()).any():
+        if column.dtype.kind in "bif" and not np.isinf(values := column.to_numpy()).any():
             columns[name] = _narrowed(values, missing[name])
-            gaps.update(filter(is_gap, plain[name]))
+            gaps.update(filter(is_gap, plain[name][1]))
             continue
         which, distinct = pd.factorize(column, use_na_sentinel=False)
-        cells = Cells(which, distinct.tolist(), missing[name])
+        cells = Cells(which, distinct, missing[name])
         if name not in samples or column.dtype == "category" or not (kind := cells.kind()):
-            words[name] = cells
+            words[name] = which, distinct
             continue
         try:
             values, forms[name] = cells.read(kind, forms.get(name), *hints)
@@ -144,9 +145,9 @@ def _columns(block: Block, samples: dict[str, Any], hints: Any, reading: Reading
         columns[name] = _narrowed(values, missing[name])[which]
         gaps.update(cells.gaps)
     # The file shows how it writes a gap in the columns where "NA" can mean nothing else.
-    for name, cells in words.items():
-        texts = list(map(unguarded, cells.texts)) if reading["sep"] else cells.texts
-        columns[name] = _words(texts, {""} if name in reading["text"] else gaps).take(cells.which)
+    for name, (which, distinct) in words.items():
+        own = {*missing[name], *([""] if name in reading["text"] else gaps)}
+        columns[name] = _words(distinct, own, is_csv=bool(reading["sep"])).take(which)
     reading["gaps"] = sorted(gaps)
     return columns
 
@@ -157,15 +158,19 @@ def _narrowed(values: Any, missing: list[str]) -> Any:
         values = np.where(np.isin(values, pd.to_numeric(missing, "coerce")), np.nan, values)
     if values.dtype.kind == "f" and (values.round() == values).all() and abs(values).max() < 2**53:
         return values.astype(np.int64)
-    return values.to_numpy(bool) if values.dtype.kind == "b" and not values.isna().any() else values
+    return (
+        np.asarray(values, bool) if values.dtype.kind == "b" and pd.notna(values).all() else values
+    )
 
 
-def _words(texts: list[str], gaps: set[str]) -> Any:
-    if not (words := set(texts) - gaps):
+def _words(cells: pd.Index, gaps: set[str], is_csv: bool) -> Any:
+    texts = cells.astype(str).str.strip()
+    texts = texts.map(unguarded, "ignore") if is_csv and texts.str.startswith("'").any() else texts
+    if (is_missing := texts.isin(gaps) | cells.isna()).all():
         return np.full(len(texts), np.nan)
-    if all(re.fullmatch("[A-Z]{2}", word) for word in words):
-        gaps = gaps - {"NA"}  # Namibia
-    return pd.Series([None if text in gaps else text for text in texts]).array
+    if "NA" in gaps and texts[~is_missing].str.fullmatch("[A-Z]{2}").all():  # Namibia
+        is_missing &= texts != "NA"
+    return texts.where(~is_missing).array
 
 
 def _refusal(block: Block, name: str, cells: Cells, bad: Any, problem: str, *advice: str) -> Any:

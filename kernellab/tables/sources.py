@@ -21,6 +21,8 @@ from kernellab.tables.values import as_text, most
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 # Before 3.1, pandas' own conversion may get the last digits of a number wrong.
 _EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
+# pandas gets this many rows at a time, since it holds several copies of them.
+_PART = 20_000
 # The mark that opens a cell with a separator or line break in it, its content, and how it closes.
 _QUOTED = r'"(?:(?<![^,\n]")|(?<=[,\n ] "))(?![^",\n]*+"[,\n])(?:[^"]++|"")*+(?:(") *(?=[,\n])|"?)'
 FORMULA = r"'*\s*[-+=@]"
@@ -93,39 +95,53 @@ class TextRows:
         if sep == " " or len(sep.encode()) > 1:  # a regular expression, as in pandas
             cut = re.compile(r'"[^"]*"|\S+').findall if sep == " " else re.compile(sep).split
             text, sep = "\n".join("\x1f".join(cut(x.strip(" "))) for x in text.split("\n")), "\x1f"
-        self._data = text.encode() + b"\n"
+        self._data = (text if text.endswith("\n") else text + "\n").encode()
         signs = np.frombuffer(_masked(self._data, sep, quote, dialect), np.uint8)
-        ends = np.flatnonzero((signs == ord(sep)) | (signs == ord("\n")))  # of cells
-        begins = np.append(0, ends[:-1] + 1)
-        firsts = np.append(0, np.flatnonzero(signs.take(ends) == ord("\n")) + 1)  # of each row
-        self._starts, self.widths = np.append(0, ends[firsts[1:] - 1] + 1), np.diff(firsts)
+        ends = np.flatnonzero((signs == ord(sep)) | (signs == ord("\n")))
+        firsts = np.append(
+            0, np.flatnonzero(signs.take(ends) == ord("\n")) + 1
+        )  # of each row's cells
+        begins = np.append(0, ends + 1)
+        self._starts, self.widths, begins = begins[firsts], np.diff(firsts), begins[:-1]
         pads, openers = [ord(sign) for sign in " \t" + quote if sign != sep], signs.take(begins)
         self._options = {"sep": sep, "skipinitialspace": ord(" ") in openers, **_EXACT, **dialect}
         padded = np.flatnonzero(np.isin(openers, pads, kind="sort"))
         while len(padded):
             begins[padded] += 1
-            padded = padded[np.isin(signs[begins[padded]], pads)]
+            openers[padded] = signs[begins[padded]]
+            padded = padded[np.isin(openers[padded], pads)]
         self.filled = np.flatnonzero(np.logical_or.reduceat(begins < ends, firsts[:-1]))
         # pandas would read 007 as 7.
-        zeros = np.flatnonzero(signs.take(begins) == ord("0"))
-        zeros = zeros[signs[begins[zeros] + 1] - ord("0") < 10]
+        zeros = np.flatnonzero(openers == ord("0"))
+        zeros = zeros[signs.take(begins.take(zeros) + 1) - ord("0") < 10]
         self._codes = set(pd.unique(zeros - np.repeat(firsts[:-1], self.widths)[zeros]))
 
     def line(self, row: int) -> str:
         return self._data[self._starts[row] : self._starts[row + 1]].decode()
 
-    def columns(self, rows: Indices, numbers: Any = (), decimal: str = "") -> list[pd.Series]:
-        """Columns of text. `numbers` has those that pandas may convert, each with its gaps."""
+    def columns(self, rows: Indices, plain: Any = (), decimal: str = "") -> list[pd.Series]:
+        """Columns of text. pandas may convert the `plain` ones, each given a value and its gaps."""
+        places = range(self.widths[rows].max())
+        plain = {j: plain[j] for j in places if j in plain and j not in self._codes}
+        # A first row of words keeps columns as text, and is far quicker than asking for that.
+        first = self._options["sep"].join(plain[j][0] if j in plain else "x" for j in places) + "\n"
+        options = {
+            "names": places,
+            "low_memory": False,
+            "decimal": decimal or "\1",
+            **self._options,
+        }
+        options |= {"na_values": {j: plain[j][1] for j in plain}, "keep_default_na": False}
+        files = (self._file(first, rows[i : i + _PART]) for i in range(0, len(rows), _PART))
+        table = pd.concat([pd.read_csv(file, **options)[1:] for file in files])
+        if len(kept := {j: plain[j] for j in plain if table[j].dtype.kind != "O"}) < len(plain):
+            return self.columns(rows, kept, decimal)
+        return [column for _, column in table.items()]
+
+    def _file(self, first: str, rows: Indices) -> io.BytesIO:
         runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
         data = [memoryview(self._data)[self._starts[r[0]] : self._starts[r[-1] + 1]] for r in runs]
-        places = range(self.widths[rows].max())
-        gaps = {place: numbers[place] for place in numbers if place not in self._codes}
-        # A first row of words keeps columns as text, and is far quicker than asking for that.
-        first = self._options["sep"].join("0" if j in gaps else "text" for j in places) + "\n"
-        options = {"na_values": gaps, "keep_default_na": False, "decimal": decimal or "\1"}
-        file = io.BytesIO(b"".join([first.encode(), *data]))
-        table = pd.read_csv(file, names=places, low_memory=False, **options, **self._options)
-        return [column for _, column in table[1:].items()]
+        return io.BytesIO(b"".join([first.encode(), *data]))
 
 
 def _masked(data: bytes, sep: str, quote: str, dialect: dict[str, Any]) -> bytes:
@@ -187,11 +203,11 @@ class SheetRows:
     def line(self, row: int) -> str:
         return ""
 
-    def columns(self, rows: Indices, numbers: Any = (), decimal: str = "") -> Iterator[pd.Series]:
-        """Columns of text, but floats for any of `numbers` that has only those."""
+    def columns(self, rows: Indices, plain: Any = (), decimal: str = "") -> Iterator[pd.Series]:
+        """Columns of text, but floats for any `plain` one that has only those."""
         for place, cells in enumerate(self._cells[rows].T):
             kind = pd.api.types.infer_dtype(cells[cells != ""])
-            if kind == "floating" and place in numbers:
+            if kind == "floating" and place in plain:
                 yield pd.Series(np.where(cells == "", np.nan, cells), dtype=float)
             else:
                 is_text = kind == "string" and any(map(_MEANT_AS_TEXT, cells))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,9 +48,17 @@ def mark_of_file(samples: Any, sep: str) -> str:
 class Cells:
     """A column in which cell i is ``texts[which[i]]``. The rules look at each text only once."""
 
-    def __init__(self, which: Indices, values: list[Any], missing: Collection[str] = ()) -> None:
-        self.which, texts = which, list(map(as_text, values))
-        self.texts = [text if text not in missing else "" for text in texts] if missing else texts
+    def __init__(self, which: Indices, values: Any, missing: Collection[str] = ()) -> None:
+        self.which, self._values, self._blanks = which, values, dict.fromkeys(missing, "")
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Free text never needs them all."""
+        return self._as_texts(self._values)
+
+    def _as_texts(self, values: Any) -> list[str]:
+        texts = list(map(as_text, values if type(values) is list else values.tolist()))
+        return list(map(self._blanks.get, texts, texts)) if self._blanks else texts
 
     def read(self, kind: str, form: Any, usual: Any, decimal: Any = None, orders: Any = ()) -> Any:
         """The value of each text, and their form: "dmy", "duration", or as in "0,0 kg".
@@ -77,8 +86,9 @@ class Cells:
 
     def kind(self) -> str:
         """What most rows or most values are, among some of them, or "" for words."""
-        some, counts = np.s_[:: len(self.texts) // 200 + 1], np.bincount(self.which)
-        rows = {t: n for t, n in zip(self.texts[some], counts[some], strict=True) if not is_gap(t)}
+        some = np.s_[:: len(self._values) // 128 + 1]
+        pairs = zip(self._as_texts(self._values[some]), np.bincount(self.which)[some], strict=True)
+        rows = {text: n for text, n in pairs if not is_gap(text)}
         if not re.search(r"\d", "".join(rows)):
             return "truth" if rows and all(text.lower() in _TRUTH for text in rows) else ""
         rows = {text: n for text, n in rows.items() if re.search(r"\w", text)}  # not a lone -

@@ -500,6 +500,16 @@ def test_what_only_a_late_row_shows_still_counts():
     assert table.isna().sum().tolist() == [0, 1, 1, 399]
 
 
+def test_the_parts_of_a_long_file_agree_on_its_types(monkeypatch):
+    monkeypatch.setattr("kernellab.tables.sources._PART", 70)
+    rows = [f"{i};{i % 7},125;{i % 3 == 0};{i % 2}" for i in range(400)]
+    rows[200] = "NA;1.250,5;NA;3+"
+    table, i = read_table(StringIO("\n".join(["a;b;c;d", *rows]))), pd.Series(range(400))
+    expected = {"a": i.mask(i == 200), "b": (i % 7 + 0.125).mask(i == 200, 1250.5)}
+    expected["c"] = (i % 3 == 0).astype("boolean").mask(i == 200)
+    same(table, expected | {"d": (i % 2).astype(str).mask(i == 200, "3+")})
+
+
 def test_a_long_cell_changes_nothing_in_the_process():
     limit = csv.field_size_limit()
     assert len(read_table(lines(column("w, " * limit + "w")))["a"][0]) == 3 * limit + 1
