@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from kernellab.engine.threads import parallel_map
 from kernellab.tables.layout import Block
 from kernellab.tables.numerals import OTHER_MARK, InDoubt
 from kernellab.tables.sources import rows_of, unguarded
@@ -128,12 +129,12 @@ def _columns(block: Block, samples: dict[str, Any], hints: Any, reading: Reading
             example = "true" if any(map(str.isalpha, filled - {*missing[name]})) else "0"
             plain[name] = example, ["", *missing[name], *filter(is_gap, cells)]
     columns, words, gaps = block.columns(plain, reading["decimal"]), {}, {"", *reading["gaps"]}
-    for name, column in columns.items():
-        if column.dtype.kind in "bif" and not np.isinf(values := column.to_numpy()).any():
-            columns[name] = _narrowed(values, missing[name])
+    factorized = parallel_map(_factorized, list(columns.values()), "columns")
+    for (name, column), (which, distinct) in zip(columns.items(), factorized, strict=True):
+        if which is None:
+            columns[name] = _narrowed(column.to_numpy(), missing[name])
             gaps.update(filter(is_gap, plain[name][1]))
             continue
-        which, distinct = pd.factorize(column, use_na_sentinel=False)
         cells = Cells(which, distinct, missing[name])
         if name not in samples or column.dtype == "category" or not (kind := cells.kind()):
             words[name] = which, distinct
@@ -150,6 +151,12 @@ def _columns(block: Block, samples: dict[str, Any], hints: Any, reading: Reading
         columns[name] = _words(distinct, own, is_csv=bool(reading["sep"])).take(which)
     reading["gaps"] = sorted(gaps)
     return columns
+
+
+def _factorized(column: pd.Series) -> Any:
+    """Which of the different cells each one is, and those cells, unless they are values already."""
+    is_read = column.dtype.kind in "bif" and not np.isinf(column.to_numpy()).any()
+    return (None, None) if is_read else pd.factorize(column, use_na_sentinel=False)
 
 
 def _narrowed(values: Any, missing: list[str]) -> Any:

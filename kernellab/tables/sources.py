@@ -16,13 +16,14 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from kernellab.arrays import Indices
+from kernellab.engine.threads import parallel_map
 from kernellab.tables.values import as_text, most
 
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 # Before 3.1, pandas' own conversion may get the last digits of a number wrong.
 _EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
-# pandas gets this many rows at a time, since it holds several copies of them.
-_PART = 20_000
+# A thread surveys this many bytes at a time, and hands pandas this many rows.
+_PIECE, _PART = 2**20, 25_000
 # The mark that opens a cell with a separator or line break in it, its content, and how it closes.
 _QUOTED = r'"(?:(?<![^,\n]")|(?<=[,\n ] "))(?![^",\n]*+"[,\n])(?:[^"]++|"")*+(?:(") *(?=[,\n])|"?)'
 FORMULA = r"'*\s*[-+=@]"
@@ -96,25 +97,13 @@ class TextRows:
             cut = re.compile(r'"[^"]*"|\S+').findall if sep == " " else re.compile(sep).split
             text, sep = "\n".join("\x1f".join(cut(x.strip(" "))) for x in text.split("\n")), "\x1f"
         self._data = (text if text.endswith("\n") else text + "\n").encode()
-        signs = np.frombuffer(_masked(self._data, sep, quote, dialect), np.uint8)
-        ends = np.flatnonzero((signs == ord(sep)) | (signs == ord("\n")))
-        firsts = np.append(
-            0, np.flatnonzero(signs.take(ends) == ord("\n")) + 1
-        )  # of each row's cells
-        begins = np.append(0, ends + 1)
-        self._starts, self.widths, begins = begins[firsts], np.diff(firsts), begins[:-1]
-        pads, openers = [ord(sign) for sign in " \t" + quote if sign != sep], signs.take(begins)
-        self._options = {"sep": sep, "skipinitialspace": ord(" ") in openers, **_EXACT, **dialect}
-        padded = np.flatnonzero(np.isin(openers, pads, kind="sort"))
-        while len(padded):
-            begins[padded] += 1
-            openers[padded] = signs[begins[padded]]
-            padded = padded[np.isin(openers[padded], pads)]
-        self.filled = np.flatnonzero(np.logical_or.reduceat(begins < ends, firsts[:-1]))
-        # pandas would read 007 as 7.
-        zeros = np.flatnonzero(openers == ord("0"))
-        zeros = zeros[signs.take(begins.take(zeros) + 1) - ord("0") < 10]
-        self._codes = set(pd.unique(zeros - np.repeat(firsts[:-1], self.widths)[zeros]))
+        masked = _masked(self._data, sep, quote, dialect)
+        cuts = {masked.index(b"\n", i) + 1 for i in range(_PIECE, len(masked), _PIECE)}
+        pieces = np.split(np.frombuffer(masked, np.uint8), sorted(cuts - {len(masked)}))
+        found = parallel_map(lambda signs: _survey(signs, sep, quote), pieces, "pieces of the file")
+        lengths, self.widths, filled, self._codes, spaces = map(np.hstack, zip(*found, strict=True))
+        self._starts, self.filled = np.append(0, lengths.cumsum()), np.flatnonzero(filled)
+        self._options = {"sep": sep, "skipinitialspace": bool(spaces.any()), **_EXACT, **dialect}
 
     def line(self, row: int) -> str:
         return self._data[self._starts[row] : self._starts[row + 1]].decode()
@@ -132,16 +121,36 @@ class TextRows:
             **self._options,
         }
         options |= {"na_values": {j: plain[j][1] for j in plain}, "keep_default_na": False}
-        files = (self._file(first, rows[i : i + _PART]) for i in range(0, len(rows), _PART))
-        table = pd.concat([pd.read_csv(file, **options)[1:] for file in files])
+        parts = np.split(rows, range(_PART, len(rows), _PART))
+        table = pd.concat(
+            parallel_map(lambda part: self._read(first, part, options), parts, "rows")
+        )
         if len(kept := {j: plain[j] for j in plain if table[j].dtype.kind != "O"}) < len(plain):
             return self.columns(rows, kept, decimal)
         return [column for _, column in table.items()]
 
-    def _file(self, first: str, rows: Indices) -> io.BytesIO:
+    def _read(self, first: str, rows: Indices, options: dict[str, Any]) -> pd.DataFrame:
         runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
         data = [memoryview(self._data)[self._starts[r[0]] : self._starts[r[-1] + 1]] for r in runs]
-        return io.BytesIO(b"".join([first.encode(), *data]))
+        return pd.read_csv(io.BytesIO(b"".join([first.encode(), *data])), **options)[1:]
+
+
+def _survey(signs: Any, sep: str, quote: str) -> Any:
+    """For each row its length, its cells and if any is filled; the columns with codes; padding."""
+    ends = np.flatnonzero((signs == ord(sep)) | (signs == ord("\n")))  # of cells
+    begins, lasts = np.append(0, ends[:-1] + 1), np.flatnonzero(signs.take(ends) == ord("\n"))
+    widths, openers = np.diff(lasts, prepend=-1), signs.take(begins)
+    pads, has_spaces = [ord(sign) for sign in " \t" + quote if sign != sep], ord(" ") in openers
+    padded = np.flatnonzero(np.isin(openers, pads, kind="sort"))
+    while len(padded):
+        begins[padded] += 1
+        openers[padded] = signs[begins[padded]]
+        padded = padded[np.isin(openers[padded], pads)]
+    filled = np.logical_or.reduceat(begins < ends, firsts := lasts + 1 - widths)
+    zeros = np.flatnonzero(openers == ord("0"))  # pandas would read 007 as 7.
+    zeros = zeros[signs.take(begins.take(zeros) + 1) - ord("0") < 10]
+    codes = pd.unique(zeros - np.repeat(firsts, widths)[zeros])
+    return np.diff(ends[lasts], prepend=-1), widths, filled, codes, has_spaces
 
 
 def _masked(data: bytes, sep: str, quote: str, dialect: dict[str, Any]) -> bytes:

@@ -502,6 +502,7 @@ def test_what_only_a_late_row_shows_still_counts():
 
 def test_the_parts_of_a_long_file_agree_on_its_types(monkeypatch):
     monkeypatch.setattr("kernellab.tables.sources._PART", 70)
+    monkeypatch.setattr("kernellab.tables.sources._PIECE", 500)
     rows = [f"{i};{i % 7},125;{i % 3 == 0};{i % 2}" for i in range(400)]
     rows[200] = "NA;1.250,5;NA;3+"
     table, i = read_table(StringIO("\n".join(["a;b;c;d", *rows]))), pd.Series(range(400))
