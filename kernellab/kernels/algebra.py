@@ -182,6 +182,10 @@ class Kernel(Definition):
         """
         return Cached(self)
 
+    def _times(self, factor: float) -> "Kernel":
+        """factor · k. A kernel that has a factor of its own may change that instead."""
+        return Scaled(self, factor)
+
     def _grouped(self, binding: int = _CALL) -> str:
         """The kernel as Python, in brackets unless it binds at least as tightly as `binding`."""
         return repr(self) if self._binding >= binding else f"({self!r})"
@@ -407,11 +411,6 @@ class Scaled(RuleOnOne):
     factor: Any
     ranges = {"factor": Interval(0, reason=INVALID_OTHERWISE)}
     _binding, _embedding = _PRODUCT, Added
-
-    @property
-    def roles(self) -> Any:
-        """Those of a table's kernel, to which a Gaussian process has given a factor."""
-        return self.parts[0].roles
 
     def combine(self, values: Iterable[Floats]) -> Floats:
         return imul(super().combine(values), float(self.factor))

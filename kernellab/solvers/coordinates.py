@@ -18,7 +18,7 @@ def continuous_parameters(kernel: Definition) -> dict[str, Interval]:
     found: dict[str, Interval] = {}
     for name, value in kernel.get_params(deep=False).items():
         allowed = ranges_of(type(kernel)).get(name)
-        if isinstance(value, Definition) and not getattr(kernel, "has_fitted_parts", False):
+        if isinstance(value, Definition):
             found |= {f"{name}__{key}": each for key, each in continuous_parameters(value).items()}
         elif isinstance(allowed, Interval) and not allowed.whole:
             found[name] = allowed

@@ -67,7 +67,7 @@ def times(factor: float, kernel: Any) -> Kernel:
         return Constant(factor * kernel.value)
     if type(kernel) is Sum and all(type(part) in (Scaled, Constant) for part in kernel.parts):
         return Sum(*(times(factor, part) for part in kernel.parts))
-    return Scaled(kernel, factor)
+    return kernel._times(factor)
 
 
 def suited_values(kernel: Any, X: Objects, names: list[str]) -> Values:

@@ -109,7 +109,7 @@ def test_a_gaussian_process_learns_them_unless_told_what_to_learn():
     process = kl.GaussianProcessRegressor()
     assert process.fit(X, y).kernel_.roles["weight"].idxmax() in ("size", "town")
     np.testing.assert_array_equal(process.kernel_.roles["weight"], weights(X, y))
-    again = kl.GaussianProcessRegressor(kl.TableKernel(learn=True), learn=["factor"]).fit(X, y)
+    again = kl.GaussianProcessRegressor(process.kernel_).fit(X, y)
     np.testing.assert_array_equal(again.kernel_.roles["weight"], weights(X, y))
     fixed = clone(process).set_params(learn=["noise"]).fit(X, y).kernel_
     assert set(fixed.roles["weight"]) == {1.0}

@@ -251,7 +251,7 @@ def test_a_gaussian_process_learns_the_weights_that_are_written():
     X = pd.DataFrame(np.random.default_rng(1).normal(size=(N, 2)), columns=["signal", "noise"])
     k = kl.TableRBF(1.0 * kl.Number().on("signal") + 1.0 * kl.Number().on("noise"))
     process = kl.GaussianProcessRegressor(k).fit(X, np.sin(2 * X["signal"]))
-    signal, noise = process.kernel_.kernel.kernel.parts
+    signal, noise = process.kernel_.kernel.parts
     assert signal.factor > 20 * noise.factor
 
 
