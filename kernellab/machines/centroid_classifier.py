@@ -53,8 +53,8 @@ class CentroidClassifier(ClassifierMixin, NearestCentroidMachine):
 
         # ⟨c, c⟩ = (1/N²) Σᵢⱼ k(xᵢ, xⱼ)
         self._squared_norms = np.array([dots_with_centroid(x, x).mean() for x, _ in classes])
-        mean_norms = np.array([x.diag().mean() for x, _ in classes])
-        self._require_apart(classes, spreads=mean_norms - self._squared_norms)
+        mean_diagonals = np.array([x.diag().mean() for x, _ in classes])
+        self._require_apart(classes, spreads=mean_diagonals - self._squared_norms)
         return self
 
     def _scores(self, phi_z: Embedding) -> Floats:
@@ -71,9 +71,9 @@ class CentroidClassifier(ClassifierMixin, NearestCentroidMachine):
         phi_z = self._embed(X)
         if len(self.classes_) > 2:
             return -self._squared_distances(phi_z)
-        # d² = k(z, z) − score, so this is Σᵢ βᵢ k(xᵢ, z) + b, with βᵢ = 2/N₁ or −2/N₀ by class,
-        # and b = ⟨c₀, c₀⟩ − ⟨c₁, c₁⟩.
-        score_0, score_1 = self._refined(phi_z)[1].T
+        # d² = k(z, z) − score, so this is ⟨w, φ(z)⟩ + b with w = 2 (c₁ − c₀) = Σᵢ βᵢ φ(xᵢ), where
+        # βᵢ = 2/N₁ or −2/N₀ by class, and b = ⟨c₀, c₀⟩ − ⟨c₁, c₁⟩.
+        score_0, score_1 = self._refined(phi_z)[1].T  # `_scores`, with less rounding
         return score_1 - score_0
 
     def predict(self, X: Objects) -> Labels:

@@ -50,7 +50,7 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
     ----------
     kernel : Kernel, callable or None
         None is the default for the kind of object. For vectors that is an RBF with a width for
-        each column, and as they are learned a weak prior ties them together.
+        each column, whose logarithms tⱼ are tied by the hyperprior −Σⱼ (tⱼ − t̄)² / 2σₜ².
     noise : float
         The variance of the noise in one measurement. If it is learned, this value plays no part.
     learn : bool or list of str
@@ -66,7 +66,7 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
     Attributes
     ----------
     kernel_ : Kernel
-        The prior covariance, with the overall factor.
+        The prior covariance, with the overall factor, which is the signal variance.
     noise_ : float
     log_marginal_likelihood_ : float
         log p(y), in the units of y.
@@ -105,9 +105,9 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
             search = Search(kernel, noise, self.learn, X, tied=type(self.kernel_) is RangeRBF)
             phi = self._tested(search, X)
         # Copies of an object make K singular, so each counts once, with the mean of its y.
-        rows, objects = copies(phi, phi)
+        rows, copy_of = copies(phi, phi)
         X, b = self._keep(rows), y[used[0]] + np.average(y - y[used[0]], weights=weights)
-        data = Measurements.of(y[used] - b, weights[used], objects)
+        data = Measurements.of(y[used] - b, weights[used], copy_of)
 
         if search.learns and data.deviation:
             # The search follows ∂ log p(y) / ∂θ = ½ tr((ββᵀ − A⁻¹) ∂A/∂θ), for each parameter θ.
@@ -129,7 +129,7 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         K, noises = tested_gram(phi), self.noise_ / data.counts
         R = jittered_cholesky(K, noises, least=0.0)
         beta = cholesky_solve(R, data.y)  # β = A⁻¹ (y − b)
-        # log p(y) = −½ (y − b)ᵀβ − Σᵢ log Lᵢᵢ − (N / 2) log 2π
+        # log p(y) = −½ (y − b)ᵀβ − ½ log det A − (N / 2) log 2π, and ½ log det A = Σᵢ log Lᵢᵢ
         self.log_marginal_likelihood_ = log_likelihood(data, R, beta, self.noise_)[0]
 
         # Refuse if rounding, or a ridge that the factorisation had to add, shows in the fit.
@@ -139,11 +139,11 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         require_precise_fit(error, data.deviation, phi, hint)
         self._R, self._beta, self._deviation, self.intercept_ = R, beta, data.deviation, float(b)
         self.dual_coef_ = np.zeros(len(y))
-        self.dual_coef_[used] = weights[used] * (beta / data.counts)[objects]
+        self.dual_coef_[used] = weights[used] * (beta / data.counts)[copy_of]
         return self
 
     def _tested(self, search: Search, X: Objects) -> Embedding:
-        """The points under a kernel that stands for all that may be learned, once it is tested.
+        """The points, once the kernel has passed its tests at typical values of what is learned.
 
         Its widths suit the data, since one in the wrong units is no fault if it is to be learned.
         All that is learned is moved a little, so that no two objects are equal by coincidence.

@@ -26,7 +26,8 @@ from kernellab.solvers import eigen
 class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine):
     """Projects objects on the directions in feature space along which the data varies most.
 
-    With (λ, v) an eigenpair of the centred Gram matrix, the direction is Σᵢ vᵢ φ(xᵢ) / √λ.
+    With (λ, v) an eigenpair of the centred Gram matrix, the component is Σᵢ vᵢ φ̃(xᵢ) / √λ,
+    where φ̃ is φ less its centroid.
 
     Parameters
     ----------
@@ -64,7 +65,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine
         X = self._training_objects(X)
         N, wanted = count(X), self.n_components
         wanted = None if wanted is None else min(int(WHOLE("n_components", wanted)), N)
-        phi = self._embed_training(X, penalty=np.inf)  # no penalty has to exceed K's rounding
+        phi = self._embed_training(X, penalty=np.inf)  # no linear system is solved
 
         # A large K is never built, but the eigenpairs are those of these lines.
         pairs = self._without_the_matrix(phi, wanted)
@@ -79,14 +80,14 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine
         values, V = _first(wanted, pairs.values), _first(wanted, pairs.vectors)
         signs = _sign_of_largest(V)
         self.eigenvalues_, self.eigenvectors_, self._n_features_out = values, V * signs, wanted
-        by_values = pairs.axes is None
+        by_values = pairs.axes is None  # explicit features give each w itself, as `axes`
         total = phi.diag().sum() - pairs.centroid.sum() if by_values else pairs.values.sum()
         self.explained_variance_ratio_ = values / (total if values.any() else 1)
 
         w = None if pairs.axes is None else _first(wanted, pairs.axes) * signs * (values > 0)
         self._keep()  # the objects, from which the search for a pre-image starts
         self._keep_sum(beta := self._directions(), w)
-        self._centroid = pairs.centroid @ (beta if w is None else w)
+        self._centroid = pairs.centroid @ (beta if w is None else w)  # ⟨w, centroid⟩
         return self
 
     @staticmethod
@@ -98,7 +99,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine
         return eigen.leading_eigenpairs(phi, wanted) if wanted and few else None
 
     def _directions(self) -> Floats:
-        """The β of each direction Σᵢ βᵢ φ(xᵢ), which is v / √λ."""
+        """The coefficients v / √λ of each component w = Σᵢ βᵢ φ(xᵢ). Chapter 11 calls them c."""
         values = np.where(self.eigenvalues_ > 0, self.eigenvalues_, np.inf)
         beta = self.eigenvectors_ / np.sqrt(values)
         return beta - beta.mean(axis=0)  # Σβ is 0 but for rounding
@@ -151,7 +152,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine
             )
         (N, d), beta = search.X.shape, self._directions()
         require_room_for_result(len(T), d, "Listing these pre-images")
-        # The coordinates are measured from the centroid Σᵢ φ(xᵢ) / N.
+        # Minimise k(z, z) − 2 Σᵢ γᵢ k(z, xᵢ), where γ = 1/N + Tβᵀ starts from the centroid.
         Z = np.vstack([search(1 / N + T[rows] @ beta.T) for rows in cuts(len(T), 1 + 10**6 // N)])
         if self._columns is None:
             return Z

@@ -70,26 +70,28 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
         self.alpha_, self.loo_errors_, w = alphas[0], None, None
         if choosing or needs_eigenvectors(phi, shift := self.alpha_ / weights):
             path = RidgePath(phi, Y, weights)
-            if choosing:  # the error without xᵢ is βᵢ / Gᵢᵢ, where G inverts the system's matrix
+            if (
+                choosing
+            ):  # without xᵢ the error is βᵢ / (A⁻¹)ᵢᵢ, for A = [[K + alpha I, 1], [1ᵀ, 0]]
                 self.loo_errors_ = path.leave_one_out_errors(alphas)
                 self.alpha_ = alphas[self.loo_errors_.argmin()]
             beta, b, w = path.solution(self.alpha_)
         else:
-            if found := solve_by_passes(phi, shift, Y):  # the same answer, quicker for many objects
+            if found := solve_by_passes(phi, shift, Y):  # the same answer, by iteration
                 beta, b = found
             else:
-                A = tested_gram(phi)
-                A.flat[:: len(A) + 1] += shift  # A = K + alpha I
-                # With A u = y and A v = 1, β = u − b v, and b makes Σβ = 0.
+                M = tested_gram(phi)
+                M.flat[:: len(M) + 1] += shift  # M = K + alpha I
+                # With M u = y and M v = 1, β = u − b v, and b makes Σβ = 0.
                 right = np.column_stack([Y, np.ones(len(Y))])
-                solved = cholesky_solve(A, right) if cholesky_in_place(A) else np.nan * right
+                solved = cholesky_solve(M, right) if cholesky_in_place(M) else np.nan * right
                 u, v = solved[:, :-1], solved[:, -1:]
                 b = u.sum(axis=0) / v.sum()
                 beta = u - b * v
             error = error_of_sums(phi.rounding_error(), beta)
             require_precise_fit(error, Y.std(axis=0), phi, "A larger alpha helps.")
 
-        # Predictions need every object, unless w = Σᵢ βᵢ φ(xᵢ) was found as explicit features.
+        # Predictions need every object; or, if w = Σᵢ βᵢ φ(xᵢ) is explicit, one for its columns.
         self._keep(None if w is None else np.arange(1))
         self._keep_sum(beta, w)
         self._beta = self._beta.reshape(-1, *y.shape[1:])
@@ -102,4 +104,4 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
     def predict(self, X: Objects) -> Floats:
         """f(z) = Σᵢ βᵢ k(xᵢ, z) + b for each object."""
         phi_z = self._embed(X)
-        return phi_z.dot(self._points, self._beta) + self._bias
+        return phi_z.dot(self._points, self._beta) + self._bias  # k(Z, X) @ β + b

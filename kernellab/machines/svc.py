@@ -27,15 +27,15 @@ class SVC(ClassifierMixin, LinearInFeatureSpace):
     """The support vector machine: f(z) = Σᵢ yᵢ αᵢ k(xᵢ, z) + b, with the widest margin.
 
     The α maximise  Σᵢ αᵢ − ½ Σᵢⱼ αᵢ αⱼ yᵢ yⱼ k(xᵢ, xⱼ)  over  0 ≤ αᵢ ≤ C  with  Σᵢ yᵢ αᵢ = 0.
-    With more than two classes, each pair gets a machine and the machines vote. A tied vote goes
-    to the class with the larger sum of decision values.
+    Then w = Σᵢ yᵢ αᵢ φ(xᵢ). With more than two classes, each pair gets a machine and the machines
+    vote. A tied vote goes to the class with the larger sum of decision values.
 
     Parameters
     ----------
     kernel : Kernel, callable or None
         None is the default for the kind of object.
     C : float
-        The regularisation parameter: the weight of the hinge loss.
+        The weight of the hinge loss in the primal, ½ ‖w‖² + C Σᵢ max(0, 1 − yᵢ f(xᵢ)).
         ``float("inf")`` is the hard margin.
     solver : {"auto", "smo", "qp"}
         "qp" is cvxopt, and holds the Gram matrix. "smo" is far faster, and does not. "auto" runs
@@ -89,10 +89,10 @@ class SVC(ClassifierMixin, LinearInFeatureSpace):
             """With βᵢ = yᵢαᵢ: maximise  Σᵢ yᵢβᵢ − ½ βᵀKβ  over  0 ≤ yᵢβᵢ ≤ C,  with  Σᵢ βᵢ = 0."""
             bound = y * C[rows]
             lower, upper = np.minimum(bound, 0), np.maximum(bound, 0)
-            return Dual(phi[rows], p=y, lower=lower, upper=upper, total=0)
+            return Dual(phi[rows], p=y, lower=lower, upper=upper, total=0)  # pᵀβ, and Σβ = total
 
         # At the optimum the KKT conditions hold: yᵢ f(xᵢ) is ≥ 1 if αᵢ = 0, ≤ 1 if αᵢ = C, and
-        # else 1. So any support vector xₛ with αₛ < C gives the bias b = yₛ − Σᵢ βᵢ k(xᵢ, xₛ).
+        # else 1. So each free support vector xₛ, with 0 < αₛ < C, gives b = yₛ − Σᵢ βᵢ k(xᵢ, xₛ).
         beta, biases, self.n_iter_ = solve_pairs(dual, members, self.solver, self.tol)
 
         by_class = [rows[beta[rows].any(axis=1)] for rows in members]
@@ -101,7 +101,7 @@ class SVC(ClassifierMixin, LinearInFeatureSpace):
         # With two classes scikit-learn calls the second one positive; with more, the first.
         sign = -1.0 if len(self.classes_) == 2 else 1.0
         self.dual_coef_, self._biases = sign * beta[support].T, sign * biases
-        # To keep digits, φ may be measured from a point amid the data. `intercept_` undoes that.
+        # For precision, φ may be measured from amid the data. `intercept_` is b with φ from 0.
         moved = self._representation.origin is not None
         self.intercept_ = self._biases - (self._summed(self._points.origin_dots()) if moved else 0)
         return self
@@ -142,7 +142,7 @@ class SVC(ClassifierMixin, LinearInFeatureSpace):
     def predict(self, X: Objects) -> Labels:
         """The class of each object: by the sign of f(z), as in `_decide`, or by the most votes."""
         phi_z = self._embed(X)
-        winners = self._votes.clear_winners(phi_z)
+        winners = self._votes.clear_winners(phi_z)  # a short cut, with −1 for the close cases
         if len(close := np.flatnonzero(winners < 0)):
             f = self._decide(phi_z if len(close) == len(phi_z) else phi_z[close])
             winners[close] = f > 0 if f.ndim == 1 else f.argmax(axis=1)
