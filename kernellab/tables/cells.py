@@ -83,9 +83,11 @@ def read_text(column: pd.Series, kind: str, form: str | None = None) -> Any:
         values, form = cells.read(kind, form, "." if is_bare else None)
     except InDoubt as doubt:
         rows, cell = cells.find(doubt.args[0])
+        problem = f"{cell!r} {doubt.args[1]}"
+        if (name := column.name) is None:
+            raise ValueError(f"In {place(rows[0])}, {problem}.") from None
         raise ValueError(
-            f"In {place(rows[0])} of column {column.name!r}, {cell!r} {doubt.args[1]}. Convert the "
-            f"column, read its file with read_table, or set roles={{{column.name!r}: 'category'}} "
-            "to compare the cells as they are written."
+            f"In {place(rows[0])} of column {name!r}, {problem}. Convert the column, read its file "
+            f"with read_table, or set roles={{{name!r}: 'category'}} to compare it as written."
         ) from None
     return values[cells.which], form

@@ -13,12 +13,12 @@ _TIME = r"\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[apAP][mM])?"
 _WORD, _YEAR, _NTH = r"[^\W\d_]{3,10}\.?", r"(?:19|20)\d\d", r"\d\d?[a-z]*\.?"
 # A day and a month's name. Not "May 20-", as in the week "May 20-26".
 _NAMED = rf"(?:{_WORD},? )?(?:{_NTH}[-/ ]{_WORD},?[-/ ]|{_WORD} {_NTH},? |{_WORD}-{_NTH}-)"
-_BEFORE_YEAR = rf"{_NAMED}|{_WORD}-|(?:{_WORD} |\d\d?/)(?=\d{{4}})"
-_WITH_MONTH = re.compile(rf"({_BEFORE_YEAR})({_YEAR}|\d\d)(,? {_TIME}[-+Z :\d]*)?")
+_BEFORE_YEAR = rf"{_NAMED}|{_WORD}-|(?:{_WORD} |\d\d?/)(?={_YEAR})"
+_WITH_MONTH = re.compile(rf"({_BEFORE_YEAR})(\d{{4}}|\d\d)(,? {_TIME}[-+Z :\d]*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b,?(.*)")
 # Also what cannot be read, such as a month in German. Not 1.2.10 or 40-47-84, which are codes.
 _DATE = re.compile(
-    rf"({_YEAR}[^\dA-z][01]?\d\D[0-3]?\d|(\d\d?[-/.] ?){{2}}\d{{4}}|\d{{4}}-[01]\d-[0-3]\d)(?!\d)"
+    rf"(({_YEAR}[^\dA-z]|\d{{4}}[-/.])[01]?\d\D[0-3]?\d|(\d\d?[-/.] ?){{2}}\d{{4}})(?!\d)"
     rf"|{_NAMED}({_TIME} )?{_YEAR}|{_YEAR}[-/](0\d|1[0-2])$"
     r"|(\d\d?/\d\d?/|\d\d[-.](?!00)[0-3]\d[-.])\d\d($|,? \d)"
 )

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import compress
 from os import PathLike
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from kernellab.engine.threads import parallel_map
 from kernellab.tables.layout import Block
@@ -97,7 +99,7 @@ def read_table(
         raise ValueError(f"The file has no columns {absent}. Its header is {block.names}.")
 
     text, decimal = [*text, *earlier.get("text", ())], decimal or OTHER_MARK.get(thousands or "")
-    known = [] if like is None else [n for n in like if pd.api.types.is_string_dtype(like[n].dtype)]
+    known = [] if like is None else list(compress(like, map(is_string_dtype, like.dtypes)))
     samples = {name: cells for name, cells in block.sample.items() if name not in text + known}
     mark = decimal or mark_of_file(samples.values(), source.sep)
     mark = mark or (earlier["decimal"] if source.sep == earlier.get("sep") else "")

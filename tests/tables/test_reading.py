@@ -170,6 +170,7 @@ def test_a_ledger_as_libreoffice_saved_it_in_germany_and_america(path):
         (["1234567890123456", "2", "3"], [1234567890123456, 2, 3]),
         (["2020-01", "2020-02"], days("2020-01-01", "2020-02-01")),
         (["Jan 2020", "02/2020"], days("2020-01-01", "2020-02-01")),
+        (["1066/10/14", "5 Jan 1700"], days("1066-10-14", "1700-01-05")),
         (["Dec-99", "Jan-20"], days("1999-12-01", "2020-01-01")),
         (["Jan-05-2026", "Feb-13-1958"], days("2026-01-05", "1958-02-13")),
         (["23/07/58", "01/02/29"], days("1958-07-23", "2029-02-01")),
@@ -460,6 +461,11 @@ def test_a_written_table_comes_back(tmp_path, name):
     table = random_table(0).head(6).assign(**{"=text": FORMULAS})
     write_table(table, tmp_path / name)
     same(read_table(tmp_path / name), table)
+
+
+def test_two_columns_of_one_name_are_written(tmp_path):
+    write_table(pd.DataFrame([[1, "x"]], columns=["a", "a"]), tmp_path / "out.csv")
+    same(read_table(tmp_path / "out.csv"), {"a": [1], "a (2)": ["x"]})
 
 
 def test_no_written_text_is_a_formula(tmp_path):
