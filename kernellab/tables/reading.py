@@ -179,7 +179,7 @@ def _words(cells: pd.Index, gaps: set[str], is_csv: bool) -> Any:
         return np.full(len(texts), np.nan)
     if "NA" in gaps and texts[~is_missing].str.fullmatch("[A-Z]{2}").all():  # Namibia
         is_missing &= texts != "NA"
-    return texts.where(~is_missing).array
+    return texts.where(~is_missing, np.nan).array
 
 
 def _refusal(block: Block, name: str, cells: Cells, bad: Any, problem: str, *advice: str) -> Any:
