@@ -168,7 +168,17 @@ class Search:
             kernel = near.kernel(rng.uniform(-2.5, 2.5, len(near.owners)))
             share = self.usual * 10 ** rng.uniform(-3, 1)
             best = max(best, self.maximise(self.at(kernel, share)))
+        for name in [] if self.tied else [name for name, v in self.suited.items() if np.ndim(v)]:
+            while (simpler := self.without_widest(best, name)).score > best.score + 0.01:
+                best = self.maximise(simpler)
         return best
+
+    def without_widest(self, point: _Point, name: str) -> _Point:
+        """Drop the column in use that matters least. A search may stop at a dip on the way."""
+        widths = np.array(point.kernel.get_params()[name])
+        stretch = widths / self.suited[name]
+        widths[np.where(stretch < 100, stretch, 0.0).argmax()] *= 30
+        return self.at(with_values(point.kernel, {name: widths}), point.share)
 
     def at(self, kernel: Any, share: float) -> _Point:
         """The score of this kernel and share, which is −inf where it cannot be computed."""
