@@ -51,7 +51,7 @@ class CentroidClassifier(ClassifierMixin, NearestCentroidMachine):
         phi = self._embed_training(X, None, Task.classify(codes), few_features=True)
         classes = self._keep_groups(phi, codes, np.ones(len(phi)))
 
-        # ⟨c, c⟩ = (1/N²) Σᵢⱼ k(xᵢ, xⱼ)
+        # ⟨c, c⟩ = (1/N²) Σᵢⱼ k(xᵢ, xⱼ), the mean of the class's Gram matrix
         self._squared_norms = np.array([dots_with_centroid(x, x).mean() for x, _ in classes])
         mean_diagonals = np.array([x.diag().mean() for x, _ in classes])
         self._require_apart(classes, spreads=mean_diagonals - self._squared_norms)
@@ -63,15 +63,15 @@ class CentroidClassifier(ClassifierMixin, NearestCentroidMachine):
         return 2 * dots - self._squared_norms
 
     def distance(self, Z: Objects) -> Floats:
-        """√(k(z, z) − score), from each object (rows) to each centroid (columns)."""
+        """d = ‖φ(z) − c‖, from each object (rows) to each centroid (columns)."""
         return np.sqrt(self._squared_distances(self._embed(Z)))
 
     def decision_function(self, X: Objects) -> Floats:
-        """For two classes d₀² − d₁², positive for ``classes_[1]``; for more, −d² for each."""
+        """For two classes f(z) = d₀² − d₁², positive for ``classes_[1]``; for more, each −d²."""
         phi_z = self._embed(X)
         if len(self.classes_) > 2:
             return -self._squared_distances(phi_z)
-        # d² = k(z, z) − score, so this is ⟨w, φ(z)⟩ + b with w = 2 (c₁ − c₀) = Σᵢ βᵢ φ(xᵢ), where
+        # d² = k(z, z) − score, so f(z) = ⟨w, φ(z)⟩ + b with w = 2 (c₁ − c₀) = Σᵢ βᵢ φ(xᵢ), where
         # βᵢ = 2/N₁ or −2/N₀ by class, and b = ⟨c₀, c₀⟩ − ⟨c₁, c₁⟩.
         score_0, score_1 = self._refined(phi_z)[1].T  # `_scores`, with less rounding
         return score_1 - score_0

@@ -43,7 +43,7 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
 
     The prior mean b is the mean of y. With A = K + noise · I, the posterior of f has
 
-    - the mean b + k(z, X) A⁻¹ (y − b), and
+    - the mean μ(z) = b + k(z, X) A⁻¹ (y − b), and
     - the covariance k(z, z′) − k(z, X) A⁻¹ k(X, z′).
 
     Parameters
@@ -52,12 +52,12 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         None is the default for the kind of object. For vectors that is an RBF with a width for
         each column, whose logarithms tⱼ are tied by the hyperprior −Σⱼ (tⱼ − t̄)² / 2σₜ².
     noise : float
-        The variance of the noise in one measurement. If it is learned, this value plays no part.
+        The noise variance σₙ² of one measurement. If it is learned, this value plays no part.
     learn : bool or list of str
         Whether to maximise the marginal likelihood over the noise, an overall factor and every
         continuous parameter of the kernel. A list names those to learn: ``"noise"``, ``"factor"``,
         a name from the kernel's `get_params`, or its last part, such as ``"sigma"`` for every
-        width. A constant y shows only its size, so the factor becomes y², and the noise y² / 10.
+        width. If y is constant, nothing is searched: the factor is y², and the noise y² / 10.
     n_restarts : int
         Further searches, from random starts. The highest maximum is kept.
     random_state : int, RandomState or None
@@ -71,7 +71,7 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
     log_marginal_likelihood_ : float
         log p(y), in the units of y.
     dual_coef_ : array
-        β = A⁻¹ (y − b). Copies of one object share theirs.
+        β = A⁻¹ (y − b). Copies of one object divide its β among them.
     intercept_ : float
         b.
 
@@ -92,7 +92,7 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
 
     @guarded
     def fit(self, X: Objects, y: Targets, sample_weight: Numbers = None) -> Self:
-        """Learn the hyperparameters, and solve A β = y − b. A weight of w counts as w copies."""
+        """Learn the hyperparameters, and solve A β = y − b. A weight of n counts as n copies."""
         X = self._training_objects(X)
         y, weights = one_target(y, X), as_weights(sample_weight, X)
         noise = float(NOT_NEGATIVE("noise", self.noise))
@@ -110,10 +110,10 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         data = Measurements.of(y[used] - b, weights[used], copy_of)
 
         if search.learns and data.deviation:
-            # The search follows ∂ log p(y) / ∂θ = ½ tr((ββᵀ − A⁻¹) ∂A/∂θ), for each parameter θ.
+            # The search follows ∂ log p(y) / ∂θ = ½ Σᵢⱼ (ββᵀ − A⁻¹)ᵢⱼ ∂Aᵢⱼ/∂θ, for a parameter θ.
             with blas_for(len(rows)), np.errstate(all="ignore"):
                 kernel, noise = search.run(X, data, restarts, check_random_state(self.random_state))
-        elif search.learns and b:  # a constant y shows its size, and nothing else
+        elif search.learns and b:  # y is constant, so b is all that there is to learn from
             kernel = kernel if search.factor else times(b**2, kernel)
             noise = b**2 / 10 if search.noise is None else noise
         if data.scatter and not noise:
@@ -125,14 +125,14 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         self._embedded = self._prepared_again()
         phi = self._points
 
-        # A = K + noise · I = LLᵀ, and R = Lᵀ. A mean of n measurements has 1/n of the noise.
+        # A = K + noise · I = RᵀR, by Cholesky. A mean of n measurements has 1/n of the noise.
         K, noises = tested_gram(phi), self.noise_ / data.counts
         R = jittered_cholesky(K, noises, least=0.0)
         beta = cholesky_solve(R, data.y)  # β = A⁻¹ (y − b)
-        # log p(y) = −½ (y − b)ᵀβ − ½ log det A − (N / 2) log 2π, and ½ log det A = Σᵢ log Lᵢᵢ
+        # log p(y) = −½ (y − b)ᵀβ − ½ log det A − (N / 2) log 2π, and ½ log det A = Σᵢ log Rᵢᵢ
         self.log_marginal_likelihood_ = log_likelihood(data, R, beta, self.noise_)[0]
 
-        # Refuse if rounding, or a ridge that the factorisation had to add, shows in the fit.
+        # Refuse if A β misses y − b, through rounding or what Cholesky added to the diagonal.
         error = np.abs(K @ beta + noises * beta - data.y).max()
         error += error_of_sums(phi.rounding_error(), beta)
         hint = f"Give a larger noise than {self.noise_:.3g}."
@@ -145,15 +145,15 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
     def _tested(self, search: Search, X: Objects) -> Embedding:
         """The points, once the kernel has passed its tests at typical values of what is learned.
 
-        Its widths suit the data, since one in the wrong units is no fault if it is to be learned.
-        All that is learned is moved a little, so that no two objects are equal by coincidence.
+        The widths to be learned are set to suit the data, since the given ones will be replaced.
+        Each learned value is changed a little, so that no two objects get one φ by coincidence.
         """
         suited = with_values(search.given, search.suited)
         self.kernel_ = Coordinates(suited, search.names).kernel(0.01)
         # The prior depends on the origin of feature space, so the points stay as they are.
         self._objects, self._representation = X, Representation()
         self._embedded = self._prepared_again()
-        if search.learns:  # it could magnify distances, so they must not be lost in rounding
+        if search.learns:  # learning may magnify tiny distances, so rounding must not hide them
             best_conditioned(self._points, move_origin=False, explicit=False, store=False)
         return self._points if self._points.is_proven else tested(self._points)
 
@@ -193,7 +193,7 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         require_room_for_result(len(mean), n_samples, "This sample")
         variances, axes = run_interruptibly(len(mean), lambda: np.linalg.eigh(covariance))
         normal = check_random_state(random_state).standard_normal((len(mean), n_samples))
-        # The symmetric square root does not depend on the signs that LAPACK gives the axes.
+        # Any L with LLᵀ = covariance would do. The symmetric one is the same on every machine.
         spread = np.sqrt(np.maximum(variances, 0.0))[:, None]
         return mean[:, None] + axes @ (spread * (axes.T @ normal))
 
@@ -204,7 +204,7 @@ class GaussianProcessRegressor(RegressorMixin, KernelMachine):
         return mean, lapack.dtrtrs(self._R.T, cross.T, lower=True, overwrite_b=True)[0]
 
     def _variance(self, phi_z: Embedding, explained: Floats) -> Floats:
-        """k(z, z) − k(z, X) A⁻¹ k(X, z): a squared distance, which only rounding makes negative."""
+        """v(z) = k(z, z) − k(z, X) A⁻¹ k(X, z), which only rounding makes negative."""
         prior = phi_z.diag()  # k(z, z), whose size says how large that rounding can be
         variance = never_negative(np.array([prior - explained, prior]), prior, phi_z)[0]
         scale = np.sqrt(variance + self.noise_) + (self._deviation or np.inf)

@@ -26,8 +26,8 @@ from kernellab.solvers import eigen
 class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine):
     """Projects objects on the directions in feature space along which the data varies most.
 
-    With (λ, v) an eigenpair of the centred Gram matrix, the component is Σᵢ vᵢ φ̃(xᵢ) / √λ,
-    where φ̃ is φ less its centroid.
+    With (λ, v) an eigenpair of the centred Gram matrix K̃, the component is w = Σᵢ βᵢ φ̃(xᵢ),
+    where β = v / √λ and φ̃ is φ less its centroid.
 
     Parameters
     ----------
@@ -67,27 +67,27 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine
         wanted = None if wanted is None else min(int(WHOLE("n_components", wanted)), N)
         phi = self._embed_training(X, penalty=np.inf)  # no linear system is solved
 
-        # A large K is never built, but the eigenpairs are those of these lines.
+        # A short cut for large data finds the same eigenpairs as the lines below it.
         pairs = self._without_the_matrix(phi, wanted)
         if pairs is None:
             require_room(N, N, "With many components, or nearly equal eigenvalues, KernelPCA.fit")
             K = tested_gram(phi)
             row_means = eigen.centre(K)  # K becomes Kᵢⱼ − row_meansᵢ − row_meansⱼ + the mean of K
-            pairs = eigen.all_eigenpairs(K, row_means, phi, np.ones(N))  # K v = λ v
+            pairs = eigen.all_eigenpairs(K, row_means, phi, np.ones(N))  # K̃ v = λ v
         _require_precise(phi, pairs.values[:wanted], pairs.errors[:wanted])
 
         wanted = int(np.count_nonzero(pairs.values)) if wanted is None else wanted
         values, V = _first(wanted, pairs.values), _first(wanted, pairs.vectors)
         signs = _sign_of_largest(V)
         self.eigenvalues_, self.eigenvectors_, self._n_features_out = values, V * signs, wanted
-        by_values = pairs.axes is None  # explicit features give each w itself, as `axes`
+        by_values = pairs.axes is None  # with explicit features, `axes` would hold each w
         total = phi.diag().sum() - pairs.centroid.sum() if by_values else pairs.values.sum()
         self.explained_variance_ratio_ = values / (total if values.any() else 1)
 
         w = None if pairs.axes is None else _first(wanted, pairs.axes) * signs * (values > 0)
         self._keep()  # the objects, from which the search for a pre-image starts
         self._keep_sum(beta := self._directions(), w)
-        self._centroid = pairs.centroid @ (beta if w is None else w)  # ⟨w, centroid⟩
+        self._centroid = pairs.centroid @ (beta if w is None else w)  # Σᵢ βᵢ row_meansᵢ
         return self
 
     @staticmethod
@@ -102,13 +102,13 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine
         """The coefficients v / √λ of each component w = Σᵢ βᵢ φ(xᵢ). Chapter 11 calls them c."""
         values = np.where(self.eigenvalues_ > 0, self.eigenvalues_, np.inf)
         beta = self.eigenvectors_ / np.sqrt(values)
-        return beta - beta.mean(axis=0)  # Σβ is 0 but for rounding
+        return beta - beta.mean(axis=0)  # the rows of K̃ sum to 0, so Σβ = 0 but for rounding
 
     def transform(self, X: Objects) -> Floats:
-        """Σᵢ βᵢ k̃(xᵢ, z) for each object and component, where k̃ is the centred kernel.
+        """t(z) = Σᵢ βᵢ k̃(z, xᵢ) for each object and component, where k̃ is the centred kernel.
 
-        Of its four terms, two do not depend on i and drop out, since Σβ = 0. That leaves
-        Σᵢ βᵢ k(xᵢ, z) − Σᵢ βᵢ row_meansᵢ.
+        k̃(z, xᵢ) = k(z, xᵢ) − meanⱼ k(z, xⱼ) − row_meansᵢ + mean(K). Since Σβ = 0, the terms without
+        i drop out. That leaves Σᵢ βᵢ k(z, xᵢ) − Σᵢ βᵢ row_meansᵢ.
         """
         phi_z = self._embed(X)
         require_room_for_result(len(phi_z), self._n_features_out, "Listing these coordinates")
@@ -152,7 +152,8 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelMachine
             )
         (N, d), beta = search.X.shape, self._directions()
         require_room_for_result(len(T), d, "Listing these pre-images")
-        # Minimise k(z, z) − 2 Σᵢ γᵢ k(z, xᵢ), where γ = 1/N + Tβᵀ starts from the centroid.
+        # Minimise k(z, z) − 2 Σᵢ γᵢ k(z, xᵢ), with γ = 1/N for the centroid, plus Tβᵀ.
+        # Under an RBF, a minimum has z = Σᵢ γᵢ k(z, xᵢ) xᵢ / Σᵢ γᵢ k(z, xᵢ).
         Z = np.vstack([search(1 / N + T[rows] @ beta.T) for rows in cuts(len(T), 1 + 10**6 // N)])
         if self._columns is None:
             return Z

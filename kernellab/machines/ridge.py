@@ -21,7 +21,7 @@ from kernellab.solvers.ridge import RidgePath, needs_eigenvectors, solve_by_pass
 
 @dataclass(eq=False, repr=False)
 class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
-    """f(z) = Σᵢ βᵢ k(xᵢ, z) + b, minimising Σᵢ (yᵢ − f(xᵢ))² + alpha · ‖w‖².
+    """f(z) = Σᵢ βᵢ k(xᵢ, z) + b, minimising Σᵢ (yᵢ − f(xᵢ))² + λ ‖w‖², where λ is `alpha`.
 
     The intercept b is not penalised, so far from the data f returns to the data's level, not to 0.
 
@@ -40,7 +40,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
     loo_errors_ : array or None
         If `alpha` is a list, the mean squared leave-one-out error of each.
     dual_coef_ : array, shaped like y
-        β.
+        βᵢ = (yᵢ − f(xᵢ)) / λ, times any sample weight.
     intercept_ : float, or an array if y has several columns
 
     Examples
@@ -55,7 +55,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
 
     @guarded
     def fit(self, X: Objects, y: Targets, sample_weight: Numbers = None) -> Self:
-        """Solve (K + alpha I) β + b = y with Σᵢ βᵢ = 0. A sample weight counts as copies."""
+        """Solve (K + λI) β + b = y with Σᵢ βᵢ = 0. A sample weight of n counts as n copies."""
         X = self._training_objects(X)
         y, weights = as_targets(y, X), as_weights(sample_weight, X)
         used, choosing = np.flatnonzero(weights), np.ndim(self.alpha) > 0
@@ -70,9 +70,8 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
         self.alpha_, self.loo_errors_, w = alphas[0], None, None
         if choosing or needs_eigenvectors(phi, shift := self.alpha_ / weights):
             path = RidgePath(phi, Y, weights)
-            if (
-                choosing
-            ):  # without xᵢ the error is βᵢ / (A⁻¹)ᵢᵢ, for A = [[K + alpha I, 1], [1ᵀ, 0]]
+            if choosing:
+                # Without xᵢ, the error is βᵢ / (A⁻¹)ᵢᵢ, where A = [[K + λI, 1], [1ᵀ, 0]].
                 self.loo_errors_ = path.leave_one_out_errors(alphas)
                 self.alpha_ = alphas[self.loo_errors_.argmin()]
             beta, b, w = path.solution(self.alpha_)
@@ -81,8 +80,8 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
                 beta, b = found
             else:
                 M = tested_gram(phi)
-                M.flat[:: len(M) + 1] += shift  # M = K + alpha I
-                # With M u = y and M v = 1, β = u − b v, and b makes Σβ = 0.
+                M.flat[:: len(M) + 1] += shift  # M = K + λI
+                # M β = y − b, so β = u − b v, where M u = y and M v = 1. Then Σβ = 0 gives b.
                 right = np.column_stack([Y, np.ones(len(Y))])
                 solved = cholesky_solve(M, right) if cholesky_in_place(M) else np.nan * right
                 u, v = solved[:, :-1], solved[:, -1:]
@@ -91,12 +90,12 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, LinearInFeatureSpace):
             error = error_of_sums(phi.rounding_error(), beta)
             require_precise_fit(error, Y.std(axis=0), phi, "A larger alpha helps.")
 
-        # Predictions need every object; or, if w = Σᵢ βᵢ φ(xᵢ) is explicit, one for its columns.
+        # f needs every xᵢ. If w = Σᵢ βᵢ φ(xᵢ) is explicit, one is kept, to check new columns by.
         self._keep(None if w is None else np.arange(1))
         self._keep_sum(beta, w)
         self._beta = self._beta.reshape(-1, *y.shape[1:])
         self._bias = (b + mean).reshape(y.shape[1:])[()]
-        self.intercept_ = self._bias - self._points.origin_dots() @ self._beta
+        self.intercept_ = self._bias - self._points.origin_dots() @ self._beta  # for unshifted φ
         self.dual_coef_ = np.zeros(y.shape)
         self.dual_coef_[used] = beta.reshape(-1, *y.shape[1:])
         return self

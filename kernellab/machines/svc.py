@@ -24,7 +24,7 @@ from kernellab.solvers.dual.solve import pair_sums, require_solver, solve_pairs
 
 @dataclass(eq=False, repr=False)
 class SVC(ClassifierMixin, LinearInFeatureSpace):
-    """The support vector machine: f(z) = Σᵢ yᵢ αᵢ k(xᵢ, z) + b, with the widest margin.
+    """The support vector machine: f(z) = Σᵢ yᵢ αᵢ k(xᵢ, z) + b, with the largest margin 1 / ‖w‖.
 
     The α maximise  Σᵢ αᵢ − ½ Σᵢⱼ αᵢ αⱼ yᵢ yⱼ k(xᵢ, xⱼ)  over  0 ≤ αᵢ ≤ C  with  Σᵢ yᵢ αᵢ = 0.
     Then w = Σᵢ yᵢ αᵢ φ(xᵢ). With more than two classes, each pair gets a machine and the machines
@@ -56,7 +56,7 @@ class SVC(ClassifierMixin, LinearInFeatureSpace):
     n_support_ : array
         Their number in each class.
     dual_coef_ : array of shape (n_classes − 1, n_support_vectors)
-        yᵢαᵢ, laid out as in scikit-learn.
+        βᵢ = yᵢαᵢ, laid out as in scikit-learn.
     intercept_ : array
         b for each pair of classes.
     n_iter_ : array
@@ -89,7 +89,7 @@ class SVC(ClassifierMixin, LinearInFeatureSpace):
             """With βᵢ = yᵢαᵢ: maximise  Σᵢ yᵢβᵢ − ½ βᵀKβ  over  0 ≤ yᵢβᵢ ≤ C,  with  Σᵢ βᵢ = 0."""
             bound = y * C[rows]
             lower, upper = np.minimum(bound, 0), np.maximum(bound, 0)
-            return Dual(phi[rows], p=y, lower=lower, upper=upper, total=0)  # pᵀβ, and Σβ = total
+            return Dual(phi[rows], p=y, lower=lower, upper=upper, total=0)  # pᵀβ = Σᵢ αᵢ
 
         # At the optimum the KKT conditions hold: yᵢ f(xᵢ) is ≥ 1 if αᵢ = 0, ≤ 1 if αᵢ = C, and
         # else 1. So each free support vector xₛ, with 0 < αₛ < C, gives b = yₛ − Σᵢ βᵢ k(xᵢ, xₛ).
@@ -98,10 +98,10 @@ class SVC(ClassifierMixin, LinearInFeatureSpace):
         by_class = [rows[beta[rows].any(axis=1)] for rows in members]
         support, self.n_support_ = np.concatenate(by_class), np.array(list(map(len, by_class)))
         self.support_, self.support_vectors_ = used[support], self._keep(support)
-        # With two classes scikit-learn calls the second one positive; with more, the first.
+        # `dual` made each pair's first class positive. Of only two, scikit-learn wants the second.
         sign = -1.0 if len(self.classes_) == 2 else 1.0
         self.dual_coef_, self._biases = sign * beta[support].T, sign * biases
-        # For precision, φ may be measured from amid the data. `intercept_` is b with φ from 0.
+        # If φ was shifted to reduce rounding, `_biases` is b after that, and `intercept_` before.
         moved = self._representation.origin is not None
         self.intercept_ = self._biases - (self._summed(self._points.origin_dots()) if moved else 0)
         return self
@@ -142,10 +142,10 @@ class SVC(ClassifierMixin, LinearInFeatureSpace):
     def predict(self, X: Objects) -> Labels:
         """The class of each object: by the sign of f(z), as in `_decide`, or by the most votes."""
         phi_z = self._embed(X)
-        winners = self._votes.clear_winners(phi_z)  # a short cut, with −1 for the close cases
-        if len(close := np.flatnonzero(winners < 0)):
-            f = self._decide(phi_z if len(close) == len(phi_z) else phi_z[close])
-            winners[close] = f > 0 if f.ndim == 1 else f.argmax(axis=1)
+        winners = self._votes.clear_winners(phi_z)  # a short cut; −1 means "not decided yet"
+        if len(rest := np.flatnonzero(winners < 0)):
+            f = self._decide(phi_z if len(rest) == len(phi_z) else phi_z[rest])
+            winners[rest] = f > 0 if f.ndim == 1 else f.argmax(axis=1)
         return self.classes_[winners]
 
     def pairwise_decisions(self, X: Objects) -> Floats:
