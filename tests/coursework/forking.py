@@ -5,7 +5,7 @@ Each is still a process of its own, which can loop, crash and be interrupted. Te
 """
 
 import gc
-import multiprocessing
+import multiprocessing.forkserver
 import os
 import pkgutil
 import runpy
@@ -29,7 +29,6 @@ class ForkedKernel:
 
     def __init__(self, command, cwd, env, **_):
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(PRELOADED)
         has_group, announce = context.Pipe(duplex=False)
         arguments = command[command.index("ipykernel_launcher") + 1 :]
         # By its path, since only pytest can import this module by its name.
@@ -68,6 +67,9 @@ def _serve(arguments, cwd, env, announce):
 def forked_kernels():
     with pytest.MonkeyPatch.context() as patch:
         if sys.platform == "linux":
+            # The server imports from the folder in which it starts, so that must be no test's own.
+            multiprocessing.set_forkserver_preload(PRELOADED)
+            multiprocessing.forkserver.ensure_running()
             launch = "jupyter_client.provisioning.local_provisioner.launch_kernel"
             patch.setattr(launch, ForkedKernel)
         yield
