@@ -11,7 +11,7 @@ from kernellab.arrays import Floats, Indices, Objects
 from kernellab.inputs.collections import as_collection, is_table, place, single_column
 from kernellab.inputs.strings import composed
 from kernellab.tables.numerals import InDoubt
-from kernellab.tables.values import Cells
+from kernellab.tables.values import Cells, is_gap
 
 
 def as_frame(X: Objects) -> pd.DataFrame:
@@ -78,9 +78,9 @@ def read_text(column: pd.Series, kind: str, form: str | None = None) -> Any:
     """The values of cells of this kind, by the rules of `read_table`, and their form."""
     cells = Cells(*distinct_values(column))
     # With no file to show the decimal mark, a bare 1.250 is read as Python reads it.
-    is_bare = not form and re.fullmatch(r"[-+.\de]*", "".join(cells.texts[:200]))
+    is_bare = all(is_gap(t) or re.fullmatch(r"[-+.\de]*", t) for t in cells.texts[:200])
     try:
-        values, form = cells.read(kind, form, "." if is_bare else None)
+        values, form = cells.read(kind, form, "." if is_bare and not form else None)
     except InDoubt as doubt:
         rows, cell = cells.find(doubt.args[0])
         problem = f"{cell!r} {doubt.args[1]}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,8 @@ from kernellab.tables.cells import as_column, as_floats, as_frame, as_written, d
 
 _TRUTH_VALUES = {"true": "1", "false": "0"}
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+#: The same range, for a parameter that a Gaussian process should not learn: it is no `Interval`.
+fixed: Any = partial
 
 
 def one_of(name: str, value: Any, options: Any = (None, "text", "caseless", "number")) -> Any:
@@ -76,11 +79,6 @@ class Equal(CountingKernel):
 
     def formula(self, a: str = "a", b: str = "b") -> str:
         return f"[{a} = {b}]"
-
-
-def fixed(check: Any) -> Any:
-    """The same range, for a parameter that a Gaussian process should not learn."""
-    return lambda name, value: check(name, value)
 
 
 class Steps(Embedding):

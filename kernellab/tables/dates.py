@@ -9,17 +9,17 @@ import pandas as pd
 from kernellab.tables.numerals import InDoubt
 
 ORDERS = {"dmy": "dayfirst=True", "mdy": "dayfirst=False", "ymd": "yearfirst=True"}
-_TIME = r"\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[apAP][mM])?"
+_TIME = r"\d\d?(?::[0-5]\d){1,2}(?:\.\d+)?(?:\s?[apAP][mM])?"
 _WORD, _YEAR, _NTH = r"[^\W\d_]{3,10}\.?", r"(?:19|20)\d\d", r"\d\d?[a-z]*\.?"
 # A day and a month's name. Not "May 20-", as in the week "May 20-26".
-_NAMED = rf"(?:{_WORD},? )?(?:{_NTH}[-/ ]{_WORD},?[-/ ]|{_WORD} {_NTH},? |{_WORD}-{_NTH}-)"
-_BEFORE_YEAR = rf"{_NAMED}|{_WORD}-|(?:{_WORD} |\d\d?/)(?={_YEAR})"
+_NAMED = rf"(?:{_WORD},? )?(?:{_NTH}[-/ ]?{_WORD},?[-/ ]?|{_WORD} {_NTH},? |{_WORD}-{_NTH}-)"
+_BEFORE_YEAR = rf"{_NAMED}|{_WORD}-|(?:{_WORD} |\d\d?/|\d\d[-.])(?={_YEAR})"
 _WITH_MONTH = re.compile(rf"({_BEFORE_YEAR})(\d{{4}}|\d\d)(,? {_TIME}[-+Z :\d]*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b,?(.*)")
 # Also what cannot be read, such as a month in German. Not 1.2.10 or 40-47-84, which are codes.
 _DATE = re.compile(
-    rf"(({_YEAR}[^\dA-z]|\d{{4}}[-/.])[01]?\d\D[0-3]?\d|(\d\d?[-/.] ?){{2}}\d{{4}})(?!\d)"
-    rf"|{_NAMED}({_TIME} )?{_YEAR}|{_YEAR}[-/](0\d|1[0-2])$"
+    rf"({_YEAR}[^\dA-z] ?|\d{{4}}[-/.])([01]?\d|{_WORD}(?=-))\D ?[0-3]?\d(?!\d)"
+    rf"|(\d\d?[-/.] ?){{2}}\d{{4}}(?!\d)|{_NAMED}({_TIME} )?{_YEAR}|{_YEAR}[-/](0\d|1[0-2])$"
     r"|(\d\d?/\d\d?/|\d\d[-.](?!00)[0-3]\d[-.])\d\d($|,? \d)"
 )
 is_duration = re.compile(rf"-?(?:\d+ days?,? \+?)?\d*{_TIME}|PT\d+H\d\dM\d\dS").fullmatch
@@ -64,7 +64,7 @@ def durations(texts: list[str], form: str | None) -> tuple[Any, str]:
 
 
 def _in_24_hours(text: str) -> str:
-    if text[-1:] in "mM" and (t := re.fullmatch(r"(.*?)(\d\d?)(:[\d:.]+) ?([ap])m", text, re.I)):
+    if text[-1:] in "mM" and (t := re.fullmatch(r"(.*?)(\d\d?)(:[\d:.]+)\s?([ap])m", text, re.I)):
         return f"{t[1]}{int(t[2]) % 12 + 12 * (t[4] in 'pP')}{t[3]}"
     return text.removesuffix(" UTC")
 
@@ -83,7 +83,8 @@ def _month_in_digits(text: str) -> str:
     """pandas' slow parser knows the months' names. It gets no other text, since it would guess."""
     if not text[:4].isdigit() and (found := _WITH_MONTH.fullmatch(text)):
         with suppress(ValueError):
-            return pd.Timestamp(found[1] + _in_full(found[2]) + (found[3] or "")).isoformat()
+            day = found[1].replace(".", " ") + _in_full(found[2])
+            return pd.Timestamp(day + (found[3] or "")).isoformat()
     return text if text[:1].isdigit() else ""
 
 

@@ -82,8 +82,7 @@ class TableKernel(Recipe):
                 "is none here. Use TableKernel(), or the kernel_ of a fitted SVC or KernelRidge."
             )
         table, given = as_frame(densified(X)), self.roles or {}
-        if given:
-            columns_of(table, list(given))  # refuses a misspelt name
+        columns_of(table, list(given))  # refuses a misspelt name
         alone, drift = table.shape[1] == 1, task.compares_samples
         columns = [Column(cells, given.get(name), alone, drift) for name, cells in table.items()]
         if all(column.role == "ignore" for column in columns):

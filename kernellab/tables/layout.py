@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection
-from itertools import accumulate, takewhile
+from itertools import accumulate, compress, count, takewhile
 from statistics import multimode
 from typing import Any
 
 import numpy as np
 
 from kernellab.arrays import Floats
+from kernellab.tables.dates import is_date
 from kernellab.tables.sources import unguarded
 from kernellab.tables.values import as_text, is_gap, most
 
@@ -29,6 +30,7 @@ class Block:
         some = np.unique([*rows[:100], *rows[-30:], rows[source.widths[rows].argmax()]])
         texts = np.array([list(map(as_text, c.tolist())) for c in source.columns(some)], object).T
         self._cells = dict(zip(some.tolist(), texts.tolist(), strict=True))
+        self._lines = {row: source.line(row) for row in self._cells if source.sep == ","}
         self._fill = {row: sum(map(bool, cells)) for row, cells in self._cells.items()}
         usual = max(multimode(source.widths[some]))
         self._width = max(self._fill[row] for row in some if source.widths[row] == usual)
@@ -50,7 +52,7 @@ class Block:
         if 0 < len(rows) <= min(50, len(self.rows) - 1):
             skipped = sorted({*map(int, self._skipped), *map(int, rows)})
             advice = (*advice[:-1], f"skiprows={skipped} to leave out such rows", advice[-1])
-        if len(rows) and rows[0] in self.rows[:3]:
+        if len(rows) and rows[0] in self.rows[:-1][:3]:
             advice = (*advice, f"skiprows={rows[0]} if that row is the header")
         return ValueError(f"{problem}. Mend the file, or add {'; or '.join(filter(None, advice))}.")
 
@@ -63,8 +65,7 @@ class Block:
         """The first row that fills most columns, unless a full row of names follows such rows."""
         fill, width = self._fill, self._width
         # As in "Sales report, March".
-        prose = {row for row in fill if re.fullmatch("[^,]+(, [^,]+)+", self._source.line(row))}
-        prose = prose if self._source.sep == "," else set()
+        prose = {row for row in fill if re.fullmatch("[^,]+(, [^,]+)+", self._lines.get(row, ""))}
         first = next(
             r for r in fill if 2 * fill[r] > width or (width == 2 and not self._cells[r][left])
         )
@@ -78,15 +79,19 @@ class Block:
         x = [float(n.replace(",", ".")) for n in names if re.fullmatch(r"-?\d+([.,]\d+)?", n)]
         is_scale = all(1900 <= v <= 2100 for v in x) or (len(x) > 2 and x == sorted(set(x)))
         is_data = len(x) == len(names) or (len(x) >= sum(self._numeric) > 0 and not is_scale)
-        if is_data and x != list(range(len(x))):  # pandas calls nameless columns 0, 1, 2, …
-            problem = f"Row {top + 1} should name the columns, but it holds numbers: {names[:8]}"
-            raise self.refusal(problem, (), f"skiprows={top} if it is the header", _ONE_COLUMN)
+        is_data = is_data and x != list(range(len(x)))  # pandas calls nameless columns 0, 1, 2, …
+        pairs = zip(self.names, self._cells[below], strict=True)
+        if (is_data or any(is_date(a) and is_date(b) for a, b in pairs)) and top not in self._kept:
+            problem = f"Row {top + 1} should name the columns, but it holds values: {names[:8]}"
+            advice = f"keeprows={[top]} if it is the header; or skiprows=n if row n + 1 is"
+            raise self.refusal(problem, (), advice, _ONE_COLUMN)
         has_twins, words = len(set(names)) < len(names), self._names_in(below)
-        # A row with a word of its own in a column of words may be data, as in "B7,low,high".
+        # Data may have a word of its own among words, as in "B7,low,high", or one that recurs.
         is_only_names = set(self._cells[below]) <= {"", *words, *names}
         is_second = words and (has_twins or not self._cells[below][0])
         is_second = is_second or (len(words) > 1 and is_only_names)
-        if is_second and len(self.rows) > 1 and below not in self._kept:
+        recurs = any(words & {*cells} for row, cells in self._cells.items() if row > below)
+        if is_second and not recurs and len(self.rows) > 1 and below not in self._kept:
             self.names, self.rows = _joined(self.names, self._cells[below]), self.rows[1:]
         elif has_twins and self._fill.get(top - 1, 0) > 1:
             self.names = _joined(self._cells[top - 1], self.names)
@@ -116,18 +121,19 @@ class Block:
     def _name_columns(self, sample: Any) -> None:
         """Give every column a name of its own, once each row has a cell for each name."""
         widths, length = self._source.widths[self.rows], self._source.widths[self._top]
-        names, line = self.names[:length], self._source.line(self.rows[0])
+        names = self.names[:length]
         # R writes no name for the first column, which names the rows. But 1,5 may be one cell.
         is_shifted = (widths == length + 1).all() and most(sample[length])
-        is_cut = self._source.sep != "," or not re.match(r'(?!").*\d,\d+(,|$)', line)
+        is_cut = not re.match(r'(?!").*\d,\d+(,|$)', self._lines.get(self.rows[0], ""))
         if is_shifted and is_cut and len(set(sample[0])) == len(sample[0]):
             names = ["", *names]
         self._named = [j for j, name in enumerate(names) if name]
         self._require_fit(self.rows[widths <= self._named[-1]])
         names = list(map(unguarded, names)) if self._source.sep else names
-        names = [name or f"column {j + 1}" for j, name in enumerate(names)]
-        copies = [names[: j + 1].count(name) for j, name in enumerate(names)]
-        self.names = [n if c == 1 else f"{n} ({c})" for n, c in zip(names, copies, strict=True)]
+        self.names = []
+        for name in (name or f"column {j + 1}" for j, name in enumerate(names)):
+            copies = (f"{name} ({c})" if c > 1 else name for c in count(1))
+            self.names.append(next(copy for copy in copies if copy not in self.names))
 
     def _require_fit(self, rows: Any) -> None:
         if len(rows):
@@ -148,16 +154,22 @@ class Block:
         return found
 
     def refuse_totals(self, numbers: list[Floats]) -> None:
-        """A row of totals would pass for one more example, and a very large one."""
-        n, numbers = len(self.rows), [np.where(np.isnan(x), 0.0, x) for x in numbers]
+        """A row of totals, or a summary below an empty row, would pass for one more example."""
+        n, numbers = len(self.rows), [np.where(np.isnan(x), 0.0, x.astype(float)) for x in numbers]
         # The last row, the first, and one with a row of means or two under it.
         for part, least in [(np.s_[:], 3), (np.s_[::-1], 4), (np.s_[:-1], 6), (np.s_[:-2], 7)]:
             if n >= least and (row := int(self.rows[part][-1])) not in self._kept:
-                times = [_times_summed(x[part]) for x in numbers if abs(x[part][-1]) > 0]
-                if 2 * sum(map(bool, times)) >= len(times) > 0:
+                times = list(map(_times_summed, xs := [x[part] for x in numbers if x[part][-1]]))
+                # One sum is enough if it towers over its column. The other cells may be means.
+                is_clear = any(abs(x[-1]) > 3 * abs(x[:-1]).max() for x in compress(xs, times))
+                if is_clear or 2 * sum(map(bool, times)) >= len(times) > 0:
                     below = self.rows[len(self.rows[part]) :].tolist()
                     more = ". Skip the subtotals above it too" if 2 in times else ""
                     self._doubt([row, *below], f"holds the sums of the other rows{more}")
+        blanks = self.rows - np.searchsorted(self._source.filled, self.rows)  # above each row
+        rest = self.rows[blanks > blanks[0]].tolist()
+        if 0 < len(rest) <= 3 < n - len(rest) and rest[0] not in self._kept:
+            self._doubt(rest, "stands apart from the table")
 
 
 def _times_summed(x: Floats) -> int:

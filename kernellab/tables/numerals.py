@@ -13,7 +13,7 @@ OTHER_MARK = {".": ",", ",": "."}
 _ONES = bytes.maketrans(b"23456789", b"11111111")
 _NUMERAL = re.compile(
     r"\(?[-+]? ?(?P<before>[A-Z]{0,2}[^\w\s.,()+-]|[^\W\d]{1,3}\.? )? ?\(?[-+]?"
-    r"(?P<digits>[01][01.,' ]*(?<![' ])|[.,][01]+)(?P<exponent>[eE][-+]?[01]+(?!.*%))?\)? ?"
+    r"(?P<digits>[01][01.,' ]*(?<![' ])|[.,][01]+)(?P<exponent>[eE][-+]?[01]+)?\)? ?"
     r"(?P<after>(?(before)|(?:[a-z]+ (?=[a-z]))?[^\d\s().,@_-]{1,12}\.?))?\)?(?:(?<=[01])-)?"
 )
 # With a decimal point: plain, in groups of three, or in groups as in India.
@@ -42,20 +42,21 @@ def shapes_of(texts: list[str]) -> list[Any]:
 def _lines(texts: list[str]) -> str:
     lines = "\0".join([*texts, ""]).replace("\n", "\r").replace("\0", "\n")
     lines = lines.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
+    lines = re.sub(r"-(?<=\d[.,]-)(?! ?\w)", "00", lines)  # A dash for no cents, as in 12,-
     return lines if lines.isascii() else re.sub("[\xa0\u2009\u202f’]", " ", lines)
 
 
 def _shape(text: str) -> Shape | None:
     if not (found := _NUMERAL.fullmatch(text)) or text.count("(") != text.count(")"):
         return None
-    digits, before, after = found["digits"], found["before"] or "", found["after"] or ""
+    before, digits, exponent, after = found.groupdict("").values()
     readings = {".": digits, ",": digits.translate(str.maketrans(OTHER_MARK))}
     marks = "".join(mark for mark in ".," if _DIGITS.fullmatch(readings[mark]))
-    signs = text.count("(") + text.count("-") - (found["exponent"] or "").count("-")
+    signs = text.count("(") + text.count("-") - exponent.count("-")
     is_item = digits[-1] in ".," and after[:1].isalpha()  # as in "2. Married"
     is_range = text.endswith("-") and digits.isdigit()  # 7.50- is negative, but 50- may be an age.
     is_label = before.endswith(" ") or (after.isupper() and f" {after}" not in text)
-    is_number = marks and signs <= 1 and not is_item and not is_range
+    is_number = marks and signs <= 1 and not (is_item or is_range or (exponent and "%" in text))
     return Shape(digits, (before + after).strip(), marks, is_label) if is_number else None
 
 
@@ -81,10 +82,9 @@ def numbers(texts: list[str], form: str | None, usual: str | None, decimal: str 
         raise InDoubt(others, f"is no number with the decimal mark {mark!r}")
 
     is_number = list(map(bool, shapes))
-    lines = _lines(list(compress(texts, is_number)))
-    for each in {shape.unit for shape in examples} - {""}:
-        lines = lines.replace(each, "e-2" if each == "%" else "")
+    lines = _lines(list(compress(texts, is_number))).replace(unit, "")
     lines = re.sub(r"(.*)-\n", r"-\1\n", lines) if "-\n" in lines else lines
+    lines = lines.replace("\n", "e-2\n") if unit == "%" else lines
     signs, ignored = bytes.maketrans(b"(,", b"-."), f") '+{OTHER_MARK[mark or '.']}".encode()
     values = np.full(len(texts), np.nan)
     values[is_number] = list(map(float, lines.encode().translate(signs, ignored).split()))

@@ -85,8 +85,7 @@ def read_table(
     >>> read_table(StringIO("size;code;country\\n1,5;007;NA\\n;012;FR")).to_dict("list")
     {'size': [1.5, nan], 'code': ['007', '012'], 'country': ['NA', 'FR']}
     """
-    if isinstance(text, str):
-        raise TypeError("Put the names of the columns in a list, even if there is only one.")
+    text = [text] if isinstance(text, str) else text
     if unknown := dialect.keys() - {"quotechar", "quoting", "escapechar", "doublequote"}:
         raise TypeError(f"read_table has no argument {min(unknown)!r}.")
     if decimal not in (None, ".", ",") or (decimal and decimal == thousands):
@@ -95,29 +94,29 @@ def read_table(
     dialect = dialect or earlier.get("dialect", {})
     source, encoding = rows_of(path, sheet_name, encoding, sep, dialect, earlier)
     block = Block(source, () if skiprows is None else skiprows, keeprows)
-    if absent := [name for name in text if name not in block.names]:
+    gaps = na_values if isinstance(na_values, Mapping) else dict.fromkeys(block.names, na_values)
+    if absent := [name for name in (*text, *gaps) if name not in block.names]:
         raise ValueError(f"The file has no columns {absent}. Its header is {block.names}.")
 
     text, decimal = [*text, *earlier.get("text", ())], decimal or OTHER_MARK.get(thousands or "")
     known = [] if like is None else list(compress(like, map(is_string_dtype, like.dtypes)))
     samples = {name: cells for name, cells in block.sample.items() if name not in text + known}
-    mark = decimal or mark_of_file(samples.values(), source.sep)
+    mark = decimal or (source.sep and mark_of_file(samples.values(), source.sep))
     mark = mark or (earlier["decimal"] if source.sep == earlier.get("sep") else "")
     orders = ["ymd"] * yearfirst + ["dmy" if dayfirst else "mdy"] * (dayfirst is not None)
     hints = mark or ("." if source.sep == "," else None), decimal, orders
 
     reading = Reading(sep=source.sep, encoding=encoding, dialect=dialect, decimal=mark, text=text)
     reading.update(forms=dict(earlier.get("forms", {})), gaps=earlier.get("gaps", []))
-    reading["missing"] = {name: _marks_of_gaps(na_values, name, earlier) for name in block.names}
+    reading["missing"] = {n: _marks_of_gaps(gaps.get(n), n, earlier) for n in block.names}
     reading.original = lambda: (_columns(block, samples, hints, reading), block.columns())
     table = pd.DataFrame(columns := _columns(block, samples, hints, reading), copy=False)
-    block.refuse_totals([values for values in columns.values() if values.dtype.kind in "if"])
+    block.refuse_totals([values for values in columns.values() if values.dtype.kind in "ifm"])
     table.attrs["read_table"] = reading
     return table
 
 
-def _marks_of_gaps(na_values: Any, name: str, earlier: Any) -> list[str]:
-    marks = na_values.get(name) if isinstance(na_values, Mapping) else na_values
+def _marks_of_gaps(marks: Any, name: str, earlier: Any) -> list[str]:
     marks = () if marks is None else marks if pd.api.types.is_list_like(marks) else [marks]
     return [*map(str, marks), *earlier.get("missing", {}).get(name, ())]
 
@@ -167,9 +166,8 @@ def _narrowed(values: Any, missing: list[str]) -> Any:
         values = np.where(np.isin(values, pd.to_numeric(missing, "coerce")), np.nan, values)
     if values.dtype.kind == "f" and (values.round() == values).all() and abs(values).max() < 2**53:
         return values.astype(np.int64)
-    return (
-        np.asarray(values, bool) if values.dtype.kind == "b" and pd.notna(values).all() else values
-    )
+    is_bool = values.dtype.kind == "b" and pd.notna(values).all()
+    return np.asarray(values, bool) if is_bool else values
 
 
 def _words(cells: pd.Index, gaps: set[str], is_csv: bool) -> Any:

@@ -22,6 +22,7 @@ from kernellab.tables.values import as_text, most
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 # Before 3.1, pandas' own conversion may get the last digits of a number wrong.
 _EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
+_OPTIONS = {"low_memory": False, "keep_default_na": False, **_EXACT}
 # A thread surveys this many bytes at a time, and hands pandas this many rows.
 _PIECE, _PART = 2**20, 25_000
 # The mark that opens a cell with a separator or line break in it, its content, and how it closes.
@@ -103,7 +104,7 @@ class TextRows:
         found = parallel_map(lambda signs: _survey(signs, sep, quote), pieces, "pieces of the file")
         lengths, self.widths, filled, self._codes, spaces = map(np.hstack, zip(*found, strict=True))
         self._starts, self.filled = np.append(0, lengths.cumsum()), np.flatnonzero(filled)
-        self._options = {"sep": sep, "skipinitialspace": bool(spaces.any()), **_EXACT, **dialect}
+        self._options = {"sep": sep, "skipinitialspace": bool(spaces.any()), **_OPTIONS, **dialect}
 
     def line(self, row: int) -> str:
         return self._data[self._starts[row] : self._starts[row + 1]].decode()
@@ -114,17 +115,11 @@ class TextRows:
         plain = {j: plain[j] for j in places if j in plain and j not in self._codes}
         # A first row of words keeps columns as text, and is far quicker than asking for that.
         first = self._options["sep"].join(plain[j][0] if j in plain else "x" for j in places) + "\n"
-        options = {
-            "names": places,
-            "low_memory": False,
-            "decimal": decimal or "\1",
-            **self._options,
-        }
-        options |= {"na_values": {j: plain[j][1] for j in plain}, "keep_default_na": False}
+        gaps = {j: plain[j][1] for j in plain}
+        options = {"names": places, "decimal": decimal or "\1", "na_values": gaps, **self._options}
         parts = np.split(rows, range(_PART, len(rows), _PART))
-        table = pd.concat(
-            parallel_map(lambda part: self._read(first, part, options), parts, "rows")
-        )
+        tables = parallel_map(lambda part: self._read(first, part, options), parts, "rows")
+        table = pd.concat(tables)
         if len(kept := {j: plain[j] for j in plain if table[j].dtype.kind != "O"}) < len(plain):
             return self.columns(rows, kept, decimal)
         return [column for _, column in table.items()]
@@ -154,7 +149,7 @@ def _survey(signs: Any, sep: str, quote: str) -> Any:
 
 
 def _masked(data: bytes, sep: str, quote: str, dialect: dict[str, Any]) -> bytes:
-    """The data, without the separators and line breaks that are inside a cell."""
+    """The data, without the separators, line breaks and quotation marks that are inside a cell."""
     if escape := dialect.get("escapechar"):
         data = re.sub(re.escape(escape.encode()) + rb"[\s\S]", b"__", data)
     if dialect.get("quoting") == 3 or quote.encode() not in data:
@@ -169,7 +164,7 @@ def _masked(data: bytes, sep: str, quote: str, dialect: dict[str, Any]) -> bytes
                 + "; or quoting=0 if the cell has several lines" * bool(cell[1])
                 + "; or escapechar='\\\\'" * (b'\\"' in cell[0])
             )
-        return cell[0].replace(sep.encode(), b"_").replace(b"\n", b"_")
+        return b"_" * len(cell[0])
 
     def are_rows(start: int, end: int) -> bool:
         """Marks for ditto or inches look like the ends of a cell, but enclose whole rows."""
@@ -209,17 +204,14 @@ class SheetRows:
         self.filled = np.flatnonzero([any(str(cell).strip() for cell in row) for row in cells])
         self.widths = np.full(len(cells), cells.shape[1])
 
-    def line(self, row: int) -> str:
-        return ""
-
     def columns(self, rows: Indices, plain: Any = (), decimal: str = "") -> Iterator[pd.Series]:
-        """Columns of text, but floats for any `plain` one that has only those."""
+        """Columns of text and fractions, but floats for any `plain` one that has only those."""
         for place, cells in enumerate(self._cells[rows].T):
-            kind = pd.api.types.infer_dtype(cells[cells != ""])
+            gaps = pd.Series(cells, dtype=object).isin(plain[place][1] if place in plain else [""])
+            kind = pd.api.types.infer_dtype(cells[~gaps])
             if kind == "floating" and place in plain:
-                yield pd.Series(np.where(cells == "", np.nan, cells), dtype=float)
+                yield pd.Series(np.where(gaps, np.nan, cells), dtype=float)
             else:
                 is_text = kind == "string" and any(map(_MEANT_AS_TEXT, cells))
-                yield pd.Series(
-                    map(tidy, map(as_text, cells)), dtype="category" if is_text else str
-                )
+                found = [c if type(c) is float and c % 1 else tidy(as_text(c)) for c in cells]
+                yield pd.Series(found, dtype="category" if is_text else object)

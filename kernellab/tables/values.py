@@ -14,8 +14,8 @@ from kernellab.tables.numerals import InDoubt, is_currency, numbers, shapes_of, 
 
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "none", "?"}
 _TRUTH = {"true": True, "false": False}
-# A cell that opens with a fraction is a number, even if what follows cannot be read: 12.5 ± 0.1.
-_FRACTION = re.compile(r"\W*\d+[.,]\d+[ /].{,12}").fullmatch
+# A fraction is a number, even if the few signs around it cannot be read: 12.5 ± 0.1, or RM12.50.
+_FRACTION = re.compile(r"(\W*\d+|\D{2,4}\d{1,5})(,\d{3})*[.,]\d+([ /].{,12}|\w?)").fullmatch
 #: Up to this many values may be the levels of a category, such as 0, 1, 2 and 3+.
 _LEVELS = 10
 
@@ -41,7 +41,7 @@ def mark_of_file(samples: Any, sep: str) -> str:
     """The one decimal mark that the columns of numbers show, if there is one."""
     columns = [shapes_of([cell for cell in cells if not is_gap(cell)]) for cells in samples]
     shapes = {shape for column in columns if most(column) for shape in column if shape}
-    has_comma = sep not in ("", ",") and any(shape.marks == "," for shape in shapes)
+    has_comma = sep != "," and any(shape.marks == "," for shape in shapes)
     return (shown_marks(shapes) or "," * has_comma).replace(".,", "")
 
 
@@ -108,10 +108,11 @@ class Cells:
         strays = [text for text, shape in zip(texts, shapes, strict=True) if not shape]
         found = set(shapes := list(filter(None, shapes)))
         units = {shape.unit for shape in found if not is_currency(shape.unit)}
+        has_many = len(strays) > max(2, len(texts) / 20)  # not just a few slips in a long column
         are_codes = (
             any(re.fullmatch("0[01]+|[01]{17,}", shape.digits) for shape in found)
             or most([shape.may_be_label or len(shape.digits) > 15 for shape in shapes])
-            or (len(strays) > 2 and most([re.match(r"(?=.*\d).*[A-Z]|\d+-\d", t) for t in strays]))
+            or (has_many and most([re.match(r"(?=.*\d).*[A-Z]|\d+-\d", t) for t in strays]))
             or len(units) > _LEVELS
         )
         has_levels = (strays or len(units) > 1) and all(re.search(r"\d", text) for text in strays)

@@ -32,7 +32,7 @@ def write_table(table: pd.DataFrame | pd.Series, path: str | PathLike[str]) -> N
         raise ValueError(f"A {suffix} file cannot be written. End the name in .csv or .xlsx.")
     table = pd.DataFrame(table)
     if any(name is not None for name in table.index.names):
-        table = table.reset_index().set_axis(table.index)
+        table = table.reset_index(allow_duplicates=True).set_axis(table.index)
     names = [" ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in table]
     table = pd.concat([_plain(column) for _, column in table.items()], axis=1, keys=names)
     sep = "\t" if suffix in (".tsv", ".tab") else reading.get("sep")
@@ -107,10 +107,9 @@ def _change_in(content: bytes, table: pd.DataFrame, sep: str) -> str:
             ours = pd.to_datetime(ours, utc=True).dt.tz_localize(None)
         for a, b in zip(ours.dropna(), theirs[ours.notna().to_numpy()], strict=True):
             # A workbook rounds a fraction to 16 digits.
-            is_close = (
-                isinstance(a, float) and type(b) in (float, int) and abs(a - b) <= 1e-15 * abs(a)
-            )
+            are_numbers = isinstance(a, float) and type(b) in (float, int)
+            is_close = are_numbers and abs(a - b) <= 1e-15 * abs(a)
             if not is_close and tidy(as_text(a)) != as_text(b):
-                limits = "A workbook's cell holds only 15 digits or 32,767 characters"
+                limits = "A workbook's cell holds only 15 digits, milliseconds or 32,767 characters"
                 return f"In column {name!r}, {str(a)[:40]!r} would change. {limits}"
     return ""

@@ -166,6 +166,13 @@ def test_a_ledger_as_libreoffice_saved_it_in_germany_and_america(path):
         (["1250 sq ft", "980 sq ft"], [1250, 980]),
         (["-3 °C", "20 °C"], [-3, 20]),
         (["4.39%", "50 %"], [0.0439, 0.5]),
+        (["%12,5", "-%3,25", "0"], [0.125, -0.0325, 0]),
+        (["12,- €", "1.250,– €", "3,50 €"], [12, 1250, 3.5]),
+        (["04.2026", "12.2026", "01-2027"], days("2026-04-01", "2026-12-01", "2027-01-01")),
+        (["48.2012", "13.2012", "20.1999"], [48.2012, 13.2012, 20.1999]),
+        (["13APR2026", "01may58"], days("2026-04-13", "1958-05-01")),
+        (["4/13/2026, 1:05:00\u202fPM"], days("2026-04-13 13:05")),
+        (["1:05\u202fPM"], hours(13 + 1 / 12)),
         (["#DIV/0!", "#REF!", "#NAME?", "#WERT!", "1.5"], [NAN] * 4 + [1.5]),
         (["1234567890123456", "2", "3"], [1234567890123456, 2, 3]),
         (["2020-01", "2020-02"], days("2020-01-01", "2020-02-01")),
@@ -193,6 +200,9 @@ def test_a_ledger_as_libreoffice_saved_it_in_germany_and_america(path):
                 ["Marker-12", "Octane-95"],
                 ["January 20-26", "March 19-24"],
                 ["50-", "55-"],
+                ["1:75", "1:87"],
+                ["10.100.200.1", "10.0.0.1"],
+                ["E11.9", "J45.0"],
                 ["12 High St", "7 Low Rd"],
                 ["Room 1", "Lot 12", "Lot 13"],
                 ["1st", "2nd", "3rd", "1st"],
@@ -244,6 +254,8 @@ TWO = {"item": ["a", "b"], "sold": [12, 40]}
         ('"sold" "price" / "a b" 12 1.5', {"column 1": ["a b"], "sold": [12], "price": [1.5]}),
         (",a / x,1 / y,2", {"column 1": [*"xy"], "a": [1, 2]}),
         ("a,a / 1,2", {"a": [1], "a (2)": [2]}),
+        ("a,a,a (2) / 1,2,3", {"a": [1], "a (2)": [2], "a (2) (2)": [3]}),
+        ('a,b / x,y / """","""" / u,v', {"a": [*'x"u'], "b": [*'y"v']}),
         (
             "id,Wing, / ,min,max / x,1,2 / y,3,5",
             {"id": [*"xy"], "Wing min": [1, 3], "Wing max": [2, 5]},
@@ -285,7 +297,7 @@ DITTO = 't,n / 1,pump / 2," / 3," / 4,fan'
         ),
         (column("1,2", "2,3"), "row 2 has '1,2'", "decimal", {"a": [1.2, 2.3]}),
         ("dose count / 1 250 / 2 350", "'2 350'", "sep", {"dose": [1, 2], "count": [250, 350]}),
-        ("a / 1,5 / 2,5", "holds numbers", "sep", {"a": [1.5, 2.5]}),
+        ("a / 1,5 / 2,5", "holds values", "sep", {"a": [1.5, 2.5]}),
         ("a / 1,5 / 2 / 3", "row 2 has 2", "sep", {"a": [1.5, 2, 3]}),
         ("a / 03/04/2026", "row 2 has '03/04/2026'", "dayfirst", {"a": days("2026-04-03")}),
         (JANUARY, "row 2 has '25/01/01'", "yearfirst", {"a": pd.date_range("2025", periods=28)}),
@@ -312,6 +324,10 @@ DITTO = 't,n / 1,pump / 2," / 3," / 4,fan'
             for cells in [
                 ["12.5 ± 0.1", "7.2 ± 0.3"],
                 ["$12.30/hr", "$7.10/hr"],
+                ["$1.2M", "$3.4B"],
+                ["RM12.50", "RM1,200.00"],
+                ["2026. 04. 13.", "2026. 05. 01."],
+                ["2026-Apr-13", "2026-May-01"],
                 ["2026-01-05 10:00 EST", "2026-01-06 10:00 EST"],
                 ["2020年1月5日", "2020年2月7日"],
                 ["Mon Jan 5 10:00:00 2026", "Tue Jan 6 11:00:00 2026"],
@@ -334,8 +350,35 @@ DITTO = 't,n / 1,pump / 2," / 3," / 4,fan'
         (f"{CLEAN} / d,,", "Row 5 may be a note", "keeprows", {"item": [*"abcd"]}),
         (f"{CLEAN} / d,4", "row 5 has 2", "skiprows", SALES),
         (f"{CLEAN} / d,4,5,6", "row 5 has 4", "skiprows", SALES),
-        ("1.5,2 / 3,4", "holds numbers", "skiprows", {"1.5": [3], "2": [4]}),
-        ("5.1,3.5,setosa / 4.9,3,setosa", "holds numbers", "skiprows", {"5.1": [4.9]}),
+        ("1.5,2 / 3,4", "holds values", "keeprows", {"1.5": [3], "2": [4]}),
+        ("5.1,3.5,setosa / 4.9,3,setosa", "holds values", "keeprows", {"5.1": [4.9]}),
+        ("2026-01-05,$5,x / 2026-01-06,$6,y", "holds values", "keeprows", {"$5": [6]}),
+        (f"{CLEAN} / d,3,4 /  / Mean,15.5,4.19", "Row 7 stands", "skiprows", {"item": [*"abcd"]}),
+        (f"{CLEAN} / d,3,4 /  / e,15,4", "Row 7 stands", "keeprows", {"item": [*"abcde"]}),
+        (
+            "n,time / a,1:30 / b,2:15 / c, / d,0:45 / Total,4:30",
+            "Row 6 holds the sums",
+            "skiprows",
+            {"time": hours(1.5, 2.25, NAN, 0.75)},
+        ),
+        (
+            "sold,age,rate / 12,30,4 / 14,40,5 / 11,20,9 / 13,50,2 / 50,35,5",
+            "Row 6 holds the sums",
+            "skiprows",
+            {"sold": [12, 14, 11, 13]},
+        ),
+        (
+            "a,b / n.d.,<LOD / 1,2 / 3,<LOD / 9,1 / n.d.,7",
+            "row 2 has 'n.d.'",
+            "skiprows",
+            {"a": [1, 9]},
+        ),
+        (
+            column(*range(99), "A1", "B2", "C3"),
+            "row 101 has 'A1'",
+            "na_values",
+            {"a": [*range(99), NAN, NAN, NAN]},
+        ),
         (DITTO, "line 3 opens a quot", "quoting", {"n": ["pump", '"', '"', "fan"]}),
         (
             't,n / 1,"Good / 2,the 12" one',
@@ -365,6 +408,34 @@ def test_a_first_row_of_data_with_words_is_no_part_of_the_header():
     with pytest.raises(ValueError, match="row 2 has '<LOD'"):
         read_table(lines(text))
     same(read_table(lines(text), na_values=["<LOD", "n.d."])[["a"]], {"a": [NAN, 2, 9, 4]})
+
+
+def test_the_advice_for_a_header_of_numbers_holds_beside_later_advice():
+    text = "age,1,2 / a,12,5 / b,40,9 / c,7,1 / All,59,15"
+    with pytest.raises(ValueError, match=r"keeprows=\[0\] if it is the header"):
+        read_table(lines(text))
+    with pytest.raises(ValueError, match=r"skiprows=\[4\]"):
+        read_table(lines(text), keeprows=[0])
+    same(read_table(lines(text), keeprows=[0], skiprows=[4])[["1"]], {"1": [12, 40, 7]})
+
+
+def test_the_columns_that_arguments_name_must_exist():
+    with pytest.raises(ValueError, match=r"no columns \['Sold'\]"):
+        read_table(lines(CLEAN), na_values={"Sold": [40]})
+    same(read_table(lines(CLEAN), text="sold"), SALES | {"sold": ["12", "40", "7"]})
+
+
+def test_a_workbooks_numbers_have_no_decimal_mark():
+    rows = ["a", "b", "c"], [1.5, "1,250", 823.912], ["NA", "2,500", "x"], [2.25, "3", "y"]
+    with pytest.raises(ValueError, match="'1,250', which can be read with either"):
+        read_table(workbook(*rows))
+    expected = {"a": [1.5, NAN, 2.25], "b": [1.25, 2.5, 3], "c": ["823.912", "x", "y"]}
+    same(read_table(workbook(*rows), decimal=","), expected)
+
+
+def test_bare_numbers_in_a_dataframe_may_have_gaps():
+    fitted = kl.TableKernel().fitted_to(pd.DataFrame({"a": ["1.125", "NA", "2.250", "3.375"]}))
+    assert "centre=2.25," in repr(fitted)
 
 
 def test_subtotals_are_named_too():
@@ -466,6 +537,8 @@ def test_a_written_table_comes_back(tmp_path, name):
 def test_two_columns_of_one_name_are_written(tmp_path):
     write_table(pd.DataFrame([[1, "x"]], columns=["a", "a"]), tmp_path / "out.csv")
     same(read_table(tmp_path / "out.csv"), {"a": [1], "a (2)": ["x"]})
+    write_table(pd.DataFrame({"a": [1]}).set_index("a", drop=False), tmp_path / "out.csv")
+    same(read_table(tmp_path / "out.csv"), {"a": [1], "a (2)": [1]})
 
 
 def test_no_written_text_is_a_formula(tmp_path):
