@@ -20,13 +20,14 @@ _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b,?(.*)")
 _DATE = re.compile(
     rf"({_YEAR}[^\dA-z] ?|\d{{4}}[-/.])([01]?\d|{_WORD}(?=-))\D ?[0-3]?\d(?!\d)"
     rf"|(\d\d?[-/.] ?){{2}}\d{{4}}(?!\d)|{_NAMED}({_TIME} )?{_YEAR}|{_YEAR}[-/](0\d|1[0-2])$"
-    r"|(\d\d?/\d\d?/|\d\d[-.](?!00)[0-3]\d[-.])\d\d($|,? \d)"
+    rf"|(\d\d?/\d\d?/|\d\d[-.](?!00)[0-3]\d[-.])\d\d($|,? \d)|[0-3]?\d( \D{{2,10}}){{3}} {_YEAR}$"
 )
+_WEEKDAY = re.compile(r"^[^\W\d_]{2,10}\.?,? ")
 is_duration = re.compile(rf"-?(?:\d+ days?,? \+?)?\d*{_TIME}|PT\d+H\d\dM\d\dS").fullmatch
 
 
 def is_date(text: str) -> bool:
-    return bool(_DATE.match(text) or _DATE.match(_month_in_digits(text)))
+    return any(map(_DATE.match, (text, _WEEKDAY.sub("", text), _month_in_digits(text))))
 
 
 def dates(texts: list[str], orders: list[str]) -> tuple[Any, str | None]:

@@ -93,10 +93,10 @@ def numbers(texts: list[str], form: str | None, usual: str | None, decimal: str 
 
 
 def _one_unit(examples: dict[Shape, str], before: str | None) -> str:
-    """Zero needs no unit, and a bare amount of money means what the others do."""
+    """Zero needs no unit, and a bare number means what others do. But 7 may be 7% or 700%."""
     units = {shape.unit: text for shape, text in examples.items() if shape.unit or "1" in shape[0]}
     units = {u: text for u, text in units.items() if u or not any(map(is_currency, units))}
-    if len(found := {*units, *([before] if before and any(units) else [])}) > 1:
+    if len(found := {*units, *([before] if before == "%" or (before and any(units)) else [])}) > 1:
         raise InDoubt([units[max(units)]], f"is in one of several units, {sorted(found)}", "")
     return "".join(units)
 

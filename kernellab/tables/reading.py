@@ -116,6 +116,10 @@ def read_table(
     return table
 
 
+def in_per_cent(reading: Any, name: str) -> bool:
+    return "%" in (reading.get("forms", {}).get(name) or "")
+
+
 def _marks_of_gaps(marks: Any, name: str, earlier: Any) -> list[str]:
     marks = () if marks is None else marks if pd.api.types.is_list_like(marks) else [marks]
     return [*map(str, marks), *earlier.get("missing", {}).get(name, ())]
@@ -126,7 +130,8 @@ def _columns(block: Block, samples: dict[str, Any], hints: Any, reading: Reading
     forms, missing, plain = reading["forms"], reading["missing"], {}
     for name, cells in samples.items():
         filled = {cell for cell in cells if not is_gap(cell)}
-        if not reading["sep"] or (filled and all(map(_PLAIN, filled - {*missing[name]}))):
+        is_plain = filled and all(map(_PLAIN, filled - {*missing[name]}))
+        if not reading["sep"] or (is_plain and not in_per_cent(reading, name)):
             example = "true" if any(map(str.isalpha, filled - {*missing[name]})) else "0"
             plain[name] = example, ["", *missing[name], *filter(is_gap, cells)]
     columns, words, gaps = block.columns(plain, reading["decimal"]), {}, {"", *reading["gaps"]}

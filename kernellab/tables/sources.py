@@ -95,8 +95,9 @@ class TextRows:
     def __init__(self, text: str, sep: str, dialect: dict[str, Any]) -> None:
         self.sep, quote = sep, dialect.get("quotechar", '"')
         if sep == " " or len(sep.encode()) > 1:  # a regular expression, as in pandas
-            cut = re.compile(r'"[^"]*"|\S+').findall if sep == " " else re.compile(sep).split
-            text, sep = "\n".join("\x1f".join(cut(x.strip(" "))) for x in text.split("\n")), "\x1f"
+            signs = re.compile(r'(?<!\w)("[^"]*")|' + (r"\s+" if sep == " " else sep))
+            lines = (line.strip(" \t" if sep == " " else " ") for line in text.split("\n"))
+            text, sep = "\n".join(signs.sub(lambda m: m[1] or "\x1f", x) for x in lines), "\x1f"
         self._data = (text if text.endswith("\n") else text + "\n").encode()
         masked = _masked(self._data, sep, quote, dialect)
         cuts = {masked.index(b"\n", i) + 1 for i in range(_PIECE, len(masked), _PIECE)}

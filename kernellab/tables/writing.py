@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kernellab.tables.reading import Reading, read_table
+from kernellab.tables.reading import Reading, in_per_cent, read_table
 from kernellab.tables.sources import COMPRESSIONS, FORMULA, tidy, unguarded
 from kernellab.tables.values import as_text
 
@@ -62,8 +63,12 @@ def _csv(table: pd.DataFrame, reading: Any, sep: str, mark: str) -> bytes:
     has_file = isinstance(reading, Reading) and reading["sep"]
     (read, texts), columns = reading.original() if has_file else ({}, {}), []
     for name, column in table.items():
-        cells = (name in read and _as_in_file(column, read[name], texts[name])) or column
-        columns.append([written(name), *(written(c, column.dtype.kind == "O") for c in cells)])
+        cells = name in read and _as_in_file(column, read[name], texts[name])
+        if not cells and column.dtype.kind in "if" and in_per_cent(reading, name):
+            shown = (x and f"{Decimal(x).scaleb(2):f}%" for x in map(as_text, column))
+            cells = [x.replace(".", mark) for x in shown]
+        is_text = column.dtype.kind == "O"
+        columns.append([written(name), *(written(cell, is_text) for cell in cells or column)])
     options = {"sep": sep, "header": False, "index": False, "quoting": csv.QUOTE_NONNUMERIC}
     return pd.DataFrame(columns, dtype=object).T.to_csv(**options).encode("utf-8-sig")
 

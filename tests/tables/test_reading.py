@@ -328,6 +328,8 @@ DITTO = 't,n / 1,pump / 2," / 3," / 4,fan'
                 ["RM12.50", "RM1,200.00"],
                 ["2026. 04. 13.", "2026. 05. 01."],
                 ["2026-Apr-13", "2026-May-01"],
+                ["Mo, 13.04.2026", "Fr, 01.05.2026"],
+                ["13 de abril de 2026", "1 de mayo de 2026"],
                 ["2026-01-05 10:00 EST", "2026-01-06 10:00 EST"],
                 ["2020年1月5日", "2020年2月7日"],
                 ["Mon Jan 5 10:00:00 2026", "Tue Jan 6 11:00:00 2026"],
@@ -436,6 +438,18 @@ def test_a_workbooks_numbers_have_no_decimal_mark():
 def test_bare_numbers_in_a_dataframe_may_have_gaps():
     fitted = kl.TableKernel().fitted_to(pd.DataFrame({"a": ["1.125", "NA", "2.250", "3.375"]}))
     assert "centre=2.25," in repr(fitted)
+
+
+def test_a_long_separator_may_stand_inside_quotation_marks():
+    table = read_table(lines('a::b / "x::y"::1 / 5" z::2'), sep="::")
+    same(table, {"a": ["x::y", '5" z'], "b": [1, 2]})
+
+
+def test_a_bare_number_is_refused_where_earlier_rows_had_per_cents():
+    earlier = read_table(lines("n,rate / a,5% / b,12%"))
+    with pytest.raises(ValueError, match=r"'7', which is in one of several units"):
+        read_table(lines("n,rate / c,7"), like=earlier)
+    same(read_table(lines("n,rate / c,0"), like=earlier), {"n": ["c"], "rate": [0]})
 
 
 def test_subtotals_are_named_too():
@@ -630,6 +644,9 @@ def test_a_changed_column_is_written_with_its_new_values(tmp_path):
     table = read_table(lines("a;b / 1,5%;x / 2,5%;y"))
     write_table(table := table.assign(a=[0.025, 0.5], b=["y", "x"]), tmp_path / "out.csv")
     same(read_table(tmp_path / "out.csv"), table)
+    write_table(table := table.assign(a=[-1.0439, NAN]), tmp_path / "out.csv")
+    same(read_table(tmp_path / "out.csv", like=table), table)
+    assert "-104,39%" in (tmp_path / "out.csv").read_text("utf-8")
 
 
 def test_each_row_gets_its_own_spelling_of_a_value_back(tmp_path):
