@@ -32,6 +32,10 @@ _MOST_STEPS = 1000
 _MOST_TRIED = 50
 # Under the prior, the logarithms of the columns' widths have this standard deviation.
 _SPREAD = 0.7
+# A column whose width is this many times its suited one has no effect on K.
+_UNUSED = 1e9
+# A change of the log likelihood that does not matter.
+_SLIGHT = 0.01
 
 
 def read_learn(learn: Any, kernel: Kernel) -> tuple[list[str], bool, bool]:
@@ -169,16 +173,20 @@ class Search:
             share = self.usual * 10 ** rng.uniform(-3, 1)
             best = max(best, self.maximise(self.at(kernel, share)))
         for name in [] if self.tied else [name for name, v in self.suited.items() if np.ndim(v)]:
-            while (simpler := self.without_widest(best, name)).score > best.score + 0.01:
+            while (simpler := self.without_widest(best, name)).score > best.score + _SLIGHT:
                 best = self.maximise(simpler)
         return best
 
     def without_widest(self, point: _Point, name: str) -> _Point:
-        """Drop the column in use that matters least. A search may stop at a dip on the way."""
-        widths = np.array(point.kernel.get_params()[name])
-        stretch = widths / self.suited[name]
-        widths[np.where(stretch < 100, stretch, 0.0).argmax()] *= 30
-        return self.at(with_values(point.kernel, {name: widths}), point.share)
+        """Drop columns, the widest first, until that does harm. A search may stop short of it."""
+        widths, suited = np.array(point.kernel.get_params()[name]), self.suited[name]
+        for column in np.argsort(-widths / suited):
+            widths[column] = _UNUSED * suited[column]
+            simpler = self.at(with_values(point.kernel, {name: widths.copy()}), point.share)
+            if simpler.score < point.score - _SLIGHT:
+                break
+            point = simpler
+        return point
 
     def at(self, kernel: Any, share: float) -> _Point:
         """The score of this kernel and share, which is −inf where it cannot be computed."""

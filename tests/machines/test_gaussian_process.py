@@ -185,6 +185,15 @@ def test_a_curve_along_one_column_is_found_beside_a_line_along_another(seed):
     assert Process().fit(table[:70], target[:70]).score(table[70:], target[70:]) > 0.98
 
 
+@pytest.mark.parametrize("seed", [113, 182, 240])
+def test_useless_columns_do_not_lower_the_likelihood(seed):
+    """Infinite widths for them would give the likelihood of the table without them."""
+    table = np.random.default_rng(seed).uniform(-1.7, 1.7, (50, 5))
+    target = table[:, 0] * table[:, 1] + np.cos(table[:, 0])
+    few, many = (Process(kl.RBF(np.ones(d))).fit(table[:, :d], target) for d in (2, 5))
+    assert many.log_marginal_likelihood_ > few.log_marginal_likelihood_ - 1
+
+
 def test_the_prior_lets_a_few_exact_values_be_fitted_exactly():
     table = np.random.default_rng(0).uniform(size=(115, 2))
     bowl = ((table - 0.4) ** 2).sum(axis=1)
