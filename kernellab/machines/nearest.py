@@ -105,8 +105,10 @@ def _admit(block: Floats, offset: int, best: Floats, positions: Indices) -> None
     last = best.shape[1] - 1
     for i in range(len(block)):
         row, values, places = block[i], best[i], positions[i]
-        worst = values[last]
-        for j in range(len(row)):
+        worst, nearer = values[last], 0
+        for j in range(len(row)):  # this runs on vector instructions, and mostly finds none
+            nearer += row[j] < worst
+        for j in range(len(row) if nearer else 0):
             clearly = row[j] + _SAME * abs(row[j])
             if clearly < worst:
                 slot = last
