@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numba import njit
 
 from kernellab.arrays import Floats, Indices, Objects
 from kernellab.engine.embedding import ROUNDING, Embedding
@@ -26,9 +27,10 @@ from kernellab.kernels.base import Values
 from kernellab.kernels.radial import RBF
 from kernellab.kernels.sequences import LONGEST, Sequences, Side
 
-# A sum over alignments is held as mantissa · base^exponent, with a mantissa from 1 to the base.
-_BITS = 512
-_BASE = 2.0**_BITS
+# An anti-diagonal is filled up to a multiple of this, so that no cell is left for a scalar loop.
+_LANES = 8
+# The exponent of a cell that no alignment reaches.
+_NOTHING = -1e300
 
 
 @dataclass(eq=False, repr=False)
@@ -62,7 +64,7 @@ class GlobalAlignment(Kernel):
 
     def prepare(self, X: Objects, like: Embedding | None = None) -> Embedding:
         frames, lengths, layout = _read_series(X, like.shared if like else None)
-        return _Alignments(self, frames, lengths, layout, cell_cost=4 + frames.shape[1] / 8)
+        return _Alignments(self, frames, lengths, layout, cell_cost=2 + frames.shape[1] / 8)
 
     def _compare(self, a: Side, b: Side) -> Floats:
         return _log_sums(a, b, math.sqrt(LOG2_E / 2) / self.sigma)
@@ -149,7 +151,7 @@ def _log_sums(left: Side, right: Side, scale: float) -> Floats:
     (a, starts_a, n), (b, starts_b, m) = left, right
     logs = np.empty(len(n))
     for i in range(len(n)):
-        logs[i] = _log_sum(a[starts_a[i] :][: n[i]], b[starts_b[i] :][: m[i]].T.copy(), scale)
+        logs[i] = _log_sum(a[starts_a[i] :][: n[i]], b[starts_b[i] :][: m[i]], scale)
     return logs
 
 
@@ -157,42 +159,45 @@ def _log_sums(left: Side, right: Side, scale: float) -> Floats:
 def _log_sum(a: Floats, b: Floats, scale: float) -> float:
     """log M[n, m], where M[i, j] = κ(aᵢ, bⱼ) (M[i−1, j] + M[i, j−1] + M[i−1, j−1]).
 
-    The frames are the rows of a and the columns of b. The sum passes 1e308 at about 400 frames,
-    so each cell has an exponent of its own. That is as safe as logarithms, and many times faster.
+    The sum passes 1e308 at about 400 frames, so each cell is a mantissa times 2^exponent. That is
+    as safe as logarithms, and many times faster. The cells of an anti-diagonal do not depend on
+    each other, so they run together in vector instructions, three to five times as fast as a row.
     """
-    channels, m = b.shape
-    mantissas, exponents = np.ones(m), np.full(m, -np.inf)
-    squares, kappas, drops = np.empty(m), np.empty(m), np.empty(m)
-    for i in range(len(a)):
-        squares[:] = 0.0
+    (n, channels), m = a.shape, len(b)
+    down, back = np.zeros((channels, n + _LANES)), np.zeros((channels, m + _LANES))
+    down[:, :n], back[:, :m] = a.T, b[::-1].T
+    # Three anti-diagonals take turns. Position i + 1 of each holds its cell in row i.
+    mantissas, exponents = np.ones((3, n + _LANES)), np.full((3, n + _LANES), _NOTHING)
+    exponents[0, 0], squares = 0.0, np.empty(n + _LANES)  # M[0, 0] is the empty alignment
+    for diagonal in range(n + m - 1):
+        older, last, new = diagonal % 3, (diagonal + 1) % 3, (diagonal + 2) % 3
+        low = max(0, diagonal - m + 1)
+        width = (min(diagonal, n - 1) - low + _LANES) // _LANES * _LANES
+        squares[:width] = 0.0
         for c in range(channels):
-            x = a[i, c]
-            for j in range(m):
-                squares[j] += ((x - b[c, j]) * scale) ** 2
-        for j in range(m):  # g = 2^−square, and κ = g / (2 − g) = kappas[j] / base^drops[j]
-            square = min(squares[j], 1e290)
-            drops[j] = np.floor(square / _BITS)
-            g = half_to(square - _BITS * drops[j])
-            kappas[j] = g / (2.0 - g if drops[j] == 0 else 2.0)
-        # Outside the table M is 0, but for the empty alignment just before the first cell.
-        left, diagonal = (1.0, -np.inf), (1.0, -np.inf if i else 0.0)
-        for j in range(m):
-            above = mantissas[j], exponents[j]
-            mantissa, exponent = _plus(_plus(above, left), diagonal)
-            mantissa, exponent = mantissa * kappas[j], exponent - drops[j]
-            if mantissa >= _BASE:
-                mantissa, exponent = mantissa / _BASE, exponent + 1
-            while mantissa < 1:
-                mantissa, exponent = mantissa * _BASE, exponent - 1
-            left, diagonal = (mantissa, exponent), above
-            mantissas[j], exponents[j] = left
-    return math.log(mantissas[-1]) + exponents[-1] * math.log(_BASE)
+            x, z = down[c, low:], back[c, m - 1 - diagonal + low :]
+            for t in range(width):
+                squares[t] += ((x[t] - z[t]) * scale) ** 2
+        M_older, M_last, M_new = mantissas[older, low:], mantissas[last, low:], mantissas[new, low:]
+        e_older, e_last, e_new = exponents[older, low:], exponents[last, low:], exponents[new, low:]
+        for t in range(width):
+            # g = 2^−square = fraction · 2^−whole, and κ = g / (2 − g).
+            square = min(squares[t], 1e290)
+            whole = np.floor(square)
+            fraction, top = half_to(square - whole), max(max(e_last[t], e_last[t + 1]), e_older[t])
+            total = (fraction / (2.0 - fraction * _two_to(-whole))) * (
+                M_last[t] * _two_to(e_last[t] - top)
+                + M_last[t + 1] * _two_to(e_last[t + 1] - top)
+                + M_older[t] * _two_to(e_older[t] - top)
+            )
+            carry = float((np.float64(total).view(np.int64) >> 52) - 1023)  # ⌊log₂ total⌋
+            M_new[t + 1], e_new[t + 1] = total * _two_to(-carry), top - whole + carry
+        exponents[0, 0] = _NOTHING
+    return math.log(mantissas[new, n]) + exponents[new, n] * math.log(2)
 
 
-@compiled()
-def _plus(x: tuple[float, float], y: tuple[float, float]) -> tuple[float, float]:
-    """The sum of two numbers, each a mantissa and an exponent."""
-    if x[1] == y[1]:
-        return x[0] + y[0], x[1]
-    large, small = (x, y) if x[1] > y[1] else (y, x)
-    return large[0] + (small[0] / _BASE if large[1] - small[1] == 1 else 0.0), large[1]
+@njit(forceinline=True)
+def _two_to(n: float) -> float:
+    """2ⁿ for a whole n, written straight into the exponent bits. Below 2⁻⁵⁰⁰ it adds nothing."""
+    in_lowest_bits = np.float64((n if n > -500.0 else -500.0) + (2.0**52 + 1023))
+    return np.int64(in_lowest_bits.view(np.int64) << 52).view(np.float64)
