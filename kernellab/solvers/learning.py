@@ -173,19 +173,19 @@ class Search:
             share = self.usual * 10 ** rng.uniform(-3, 1)
             best = max(best, self.maximise(self.at(kernel, share)))
         for name in [] if self.tied else [name for name, v in self.suited.items() if np.ndim(v)]:
-            while (simpler := self.without_widest(best, name)).score > best.score + _SLIGHT:
-                best = self.maximise(simpler)
+            while (wider := self.widened(best, name)).score > best.score + _SLIGHT:
+                best = self.maximise(wider)
         return best
 
-    def without_widest(self, point: _Point, name: str) -> _Point:
-        """Drop columns, the widest first, until that does harm. A search may stop short of it."""
+    def widened(self, point: _Point, name: str) -> _Point:
+        """Widen columns, the widest first, until that does harm. A search may stop at a dip."""
         widths, suited = np.array(point.kernel.get_params()[name]), self.suited[name]
         for column in np.argsort(-widths / suited):
-            widths[column] = _UNUSED * suited[column]
-            simpler = self.at(with_values(point.kernel, {name: widths.copy()}), point.share)
-            if simpler.score < point.score - _SLIGHT:
+            widths[column] = min(30 * widths[column], _UNUSED * suited[column])
+            wider = self.at(with_values(point.kernel, {name: widths.copy()}), point.share)
+            if wider.score < point.score - _SLIGHT:
                 break
-            point = simpler
+            point = wider
         return point
 
     def at(self, kernel: Any, share: float) -> _Point:
