@@ -11,6 +11,7 @@ import pandas as pd
 from kernellab.arrays import Floats, Indices, Objects
 from kernellab.engine import tiles
 from kernellab.engine.embedding import Embedding, field
+from kernellab.engine.loops import compiled
 from kernellab.inputs.collections import (
     OnePerObject,
     is_table,
@@ -169,19 +170,12 @@ class Means(Embedding):
         sums = np.add.reduceat(of_members, np.cumsum(self.sizes) - self.sizes)
         return (sums.T / self.sizes).T
 
-    def _totals(self, other: Self, method: str, add: np.ufunc) -> Floats:
-        """For each pair of sets, the total of `method`'s values over all pairs of their members."""
-        (a, owners_a), (b, owners_b) = self.members(), other.members()
-        totals = np.full((len(self), len(other)), add.identity, dtype=float)
-        for (rows, columns), block in tiles.blocks(a, b, method):
-            sets_a, firsts_a = np.unique(owners_a[rows], return_index=True)
-            sets_b, firsts_b = np.unique(owners_b[columns], return_index=True)
-            part = totals[sets_a[0] : sets_a[-1] + 1, sets_b[0] : sets_b[-1] + 1]
-            add(part, add.reduceat(add.reduceat(block, firsts_b, axis=1), firsts_a), out=part)
-        return totals
-
     def block(self, other: Self) -> Floats:
-        return self._totals(other, "block", np.add) / np.outer(self.sizes, other.sizes)
+        (a, set_a), (b, set_b) = self.members(), other.members()
+        sums = np.zeros((len(self), len(other)))
+        for (rows, columns), block in tiles.blocks(a, b):
+            _add_by_owner(block, set_a[rows], set_b[columns], sums)
+        return sums / self.sizes[:, None] / other.sizes
 
     def diagonal(self) -> Floats:
         sets = (self.all_members[start : start + n] for start, n in zip(*self.fields, strict=True))
@@ -204,9 +198,25 @@ class Means(Embedding):
         return None if features is None else self._mean(features)
 
     def log_block(self, other: Self) -> Floats:
-        log_sums = self._totals(other, "log_block", np.logaddexp)
-        return log_sums - np.log(np.outer(self.sizes, other.sizes))
+        (a, _), (b, _) = self.members(), other.members()
+        rows, columns = (np.cumsum(sets.sizes) - sets.sizes for sets in (self, other))
+        by_set = np.logaddexp.reduceat(np.logaddexp.reduceat(a.log_block(b), rows), columns, axis=1)
+        return by_set - np.log(np.outer(self.sizes, other.sizes))
 
     def _signature(self, witnesses: Self) -> Floats:
         of_members = self.members()[0]._signature(witnesses.all_members[witnesses.starts])
         return np.hstack([self.block(witnesses), self._mean(of_members)])
+
+
+@compiled()
+def _add_by_owner(block: Floats, owners_a: Indices, owners_b: Indices, sums: Floats) -> None:
+    """Add each value to the sum for its two sets. This is twice as fast as `np.add.reduceat`."""
+    pending = np.zeros(len(owners_b))
+    for i in range(len(owners_a)):
+        row = block[i]
+        for j in range(len(pending)):
+            pending[j] += row[j]
+        if i + 1 == len(owners_a) or owners_a[i + 1] != owners_a[i]:
+            for j in range(len(pending)):
+                sums[owners_a[i], owners_b[j]] += pending[j]
+            pending[:] = 0.0
