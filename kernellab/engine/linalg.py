@@ -48,12 +48,15 @@ def invert_in_place(R: Floats) -> None:
     _succeeds("dpotri", "L", R)
 
 
-def jittered_cholesky(K: Floats, shift: Floats | float = 0.0, least: float = 1.0) -> Floats:
+def jittered_cholesky(
+    K: Floats, shift: Floats | float = 0.0, least: float = 1.0, out: Floats | None = None
+) -> Floats:
     """R, in the upper triangle, with RᵀR = K + diag(shift) + whatever ridge rounding calls for.
 
     The first ridge that is tried is `least` times the typical rounding error.
     """
-    R, rounding = np.empty(K.shape), 4 * EPSILON * len(K) * (K.diagonal().max() or 1.0)
+    R = np.empty(K.shape) if out is None else out
+    rounding = 4 * EPSILON * len(K) * (K.diagonal().max() or 1.0)
     for ridge in rounding * np.append(least, 100.0 ** np.arange(least, 9)):
         np.copyto(R, K)
         R.flat[:: len(K) + 1] += shift + ridge

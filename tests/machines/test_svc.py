@@ -1,5 +1,7 @@
 """The SVM against values worked out by hand, and against scikit-learn."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn import svm
@@ -196,3 +198,13 @@ def test_labels_never_change_their_type():
 def test_an_error_names_the_users_row_though_others_have_no_weight():
     with pytest.raises(ValueError, match="row 3, column 0"):
         kl.SVC().fit([[0], [1], [2], [np.nan]], [0, 0, 1, 1], sample_weight=[0, 1, 1, 1])
+
+
+def test_the_qp_holds_no_more_than_four_matrices():
+    X, y = kl.datasets.make_moons(700)
+    machine = kl.SVC(kl.RBF(), solver="qp").fit(X[:50], y[:50])  # compiling takes memory too
+    tracemalloc.start()
+    machine.fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3.3 * 8 * len(X) ** 2  # the fourth is P, which is in cvxopt's own memory

@@ -51,7 +51,7 @@ def _interior_point(K: Floats, dual: Dual) -> tuple[Floats, int]:
     G = cvxopt.sparse([cvxopt.spdiag(each.tolist()) for each in diagonals])
     h = cvxopt.matrix(1.0 * (diagonals.ravel() > 0))
     A, b = cvxopt.matrix(sign[None, :]), cvxopt.matrix(dual.start.sum() / scale)
-    kktsolver = partial(_kkt_solver, np.asarray(P).T, diagonals, sign)
+    kktsolver = partial(_kkt_solver, np.asarray(P).T, diagonals, sign, np.empty((n, n)))
     try:
         answer = cvxopt.solvers.qp(P, q, G, h, A, b, kktsolver=kktsolver, options=_OPTIONS)
     except (ArithmeticError, ValueError):  # as when an impossible hard margin runs off to infinity
@@ -70,14 +70,15 @@ def _vector(matrix: Any) -> Floats:
     return np.asarray(matrix)[:, 0]
 
 
-def _kkt_solver(P: Floats, G: Floats, A: Floats, W: dict[str, Any]) -> Callable[..., None]:
+def _kkt_solver(P: Floats, G: Floats, A: Floats, R: Floats, W: Any) -> Callable[..., None]:
     """Factor P + GᵀW⁻²G, and return the function with which cvxopt finds its next step.
 
     G and the scaling W are diagonals, so this is one Cholesky factorisation of an n × n matrix.
+    Each overwrites R, since cvxopt would keep the earlier ones in memory.
     """
     checkpoint("QP")
     inverse = _vector(W["di"]).reshape(G.shape).copy()
-    L = jittered_cholesky(P, ((G * inverse) ** 2).sum(axis=0)).T
+    L = jittered_cholesky(P, ((G * inverse) ** 2).sum(axis=0), out=R).T
 
     def divide(right: Floats) -> Floats:
         return blas.dtrsv(L, blas.dtrsv(L, right, lower=True), lower=True, trans=True)
