@@ -182,7 +182,7 @@ class Search:
         widths, suited = np.array(point.kernel.get_params()[name]), self.suited[name]
         for column in np.argsort(-widths / suited):
             widths[column] = min(30 * widths[column], _UNUSED * suited[column])
-            wider = self.at(with_values(point.kernel, {name: widths.copy()}), point.share)
+            wider = self.at(with_values(point.kernel, {name: widths}), point.share)
             if wider.score < point.score - _SLIGHT:
                 break
             point = wider

@@ -4,7 +4,6 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -20,8 +19,11 @@ from kernellab.tables.cells import as_column, as_floats, as_frame, as_written, d
 
 _TRUTH_VALUES = {"true": "1", "false": "0"}
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-#: The same range, for a parameter that a Gaussian process should not learn: it is no `Interval`.
-fixed: Any = partial
+
+
+def fixed(check: Any) -> Any:
+    """The same range, for a parameter that a Gaussian process should not learn."""
+    return lambda name, value: check(name, value)
 
 
 def one_of(name: str, value: Any, options: Any = (None, "text", "caseless", "number")) -> Any:

@@ -17,7 +17,7 @@ from kernellab.kernels.counting import Numbering
 from kernellab.tables.cells import as_floats, as_frame
 from kernellab.tables.column_kernels import Date, Equal, Number, Text, one_of
 from kernellab.tables.learning import reweighted
-from kernellab.tables.rbf import ColumnWeight, TableRBF
+from kernellab.tables.rbf import ColumnWeight, TableRBF, rounded
 from kernellab.tables.roles import CONSTANT, ROLES, Column, case_matters
 
 # With this factor, the machines' default regularisation (C = 1, λ = 1) suits most tables.
@@ -96,7 +96,7 @@ class TableKernel(Recipe):
         codes = np.column_stack([column.which for column in used])
         _, rows, which = np.unique(codes.view(f"V{codes[0].nbytes}").ravel(), True, True)
         terms, spreads = zip(*(_term(column, rows) for column in used), strict=True)
-        kernel = TableRBF(Sum(*terms), _rounded(np.sqrt(sum(spreads) / 2) or 1.0), _FACTOR, reasons)
+        kernel = TableRBF(Sum(*terms), rounded(np.sqrt(sum(spreads) / 2) or 1.0), _FACTOR, reasons)
         if (self.learn or task.learns) and task.y is not None:
             kernel = reweighted(kernel, table.iloc[rows], which, task)
         return replace(kernel, sigma=self.scale * kernel.sigma)
@@ -136,12 +136,7 @@ def _measured(values: Floats) -> tuple[float, float, float]:
     if len(x) >= 10 and (reach := x[-1 - outer] - x[outer]):
         x = x.clip(x[outer] - reach, x[-1 - outer] + reach)
     largest = np.abs(x).max()
-    unit = _rounded(largest * (x / largest).std()) if largest else 1.0
+    unit = rounded(largest * (x / largest).std()) if largest else 1.0
     s, n = np.sort(np.append(x / unit, np.zeros(gaps.sum()))), len(values)
     mean_difference = 2 * (2 * np.arange(n) - n + 1) @ s / n**2
     return float(centre), unit, 2 * mean_difference + 4 * gaps.mean() * (1 - gaps.mean())
-
-
-def _rounded(value: float) -> float:
-    """Short enough to read in the printed kernel."""
-    return float(f"{value:.6g}")

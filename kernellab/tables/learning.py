@@ -17,7 +17,7 @@ from kernellab.engine.threads import blas_for, checkpoint
 from kernellab.kernels.algebra import Kernel, Sum
 from kernellab.kernels.base import Task, Values
 from kernellab.solvers.likelihood import Likelihood, Measurements
-from kernellab.tables.rbf import ColumnWeight, TableRBF, TableRows
+from kernellab.tables.rbf import ColumnWeight, TableRBF, TableRows, rounded
 
 #: The weights are learned on at most this many rows, since a step's cost grows with their cube.
 MOST_ROWS = 1000
@@ -38,9 +38,9 @@ def reweighted(kernel: TableRBF, table: pd.DataFrame, which: Indices, task: Task
     w, factor = _most_probable(points._with(fields=(points.cells, *texts)), data)
     w = w * [before for _, before, _, _ in kernel.terms]
     pairs = zip(w / w.mean(), kernel.terms, strict=True)
-    terms = [ColumnWeight(k.on(name), float(f"{each:.3g}")) for each, (*_, k, name) in pairs]
-    sigma, factor = (float(f"{x:.6g}") for x in (kernel.sigma / math.sqrt(w.mean()), factor))
-    return TableRBF(Sum(*terms), sigma, factor, kernel.reasons)
+    terms = [ColumnWeight(k.on(name), rounded(each, 3)) for each, (*_, k, name) in pairs]
+    sigma = kernel.sigma / math.sqrt(w.mean())
+    return TableRBF(Sum(*terms), rounded(sigma), rounded(factor), kernel.reasons)
 
 
 @dataclass(eq=False, repr=False)

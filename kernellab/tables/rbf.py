@@ -21,6 +21,11 @@ from kernellab.tables.cells import as_frame
 from kernellab.tables.column_kernels import Date, Equal, Number, fixed
 
 
+def rounded(value: float, digits: int = 6) -> float:
+    """Short enough to read in the printed kernel."""
+    return float(f"{value:.{digits}g}")
+
+
 class ColumnWeight(Scaled):
     """A factor that `TableKernel` chose, and that a Gaussian process therefore leaves alone."""
 
