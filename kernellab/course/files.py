@@ -84,19 +84,21 @@ def copy_course(course: Path, directory: Path) -> tuple[list[Path], list[Path], 
     copied, replaced, kept = [], [], []
     for name in course_files(course):
         content, copy = (course / name).read_bytes(), directory / name
+        latest = _digest(content)
         if not os.path.lexists(copy):
             copied.append(name)
-        elif (digest := _digest(copy.read_bytes())) == _digest(content):
+        elif (digest := _digest(copy.read_bytes())) == latest:
             continue
         elif digest in unchanged and not copy.is_symlink():
             # It is set aside, because a course in a clone may itself have held answers.
             _write_whole(directory / REPLACED / f"{digest}-{name.name}", copy.read_bytes())
             replaced.append(name)
         else:
-            kept += [] if _digest(content) in recorded else [name]
+            if latest not in recorded:
+                kept.append(name)
             continue
         _write_whole(copy, content)
-        recorded.add(_digest(content))
+        recorded.add(latest)
         _write_whole(record, "\n".join(sorted(recorded)).encode())
     return copied, replaced, kept
 

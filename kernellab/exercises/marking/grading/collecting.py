@@ -25,8 +25,9 @@ from kernellab.exercises.marking.marks import Submission
 from kernellab.exercises.marking.notebooks import NotCoursework, NotebookError
 from kernellab.exercises.marking.outlines import Outline
 
+TIMESTAMP = "timestamp.txt"
 #: What nbgrader's exchange adds to the work: when it came in, and the key to its feedback.
-TIMESTAMP, SECRET = RECEIPT = ("timestamp.txt", "submission_secret.txt")
+RECEIPT = (TIMESTAMP, "submission_secret.txt")
 
 _assignment_by_file: dict[tuple[str, str], str] = {}
 
