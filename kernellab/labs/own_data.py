@@ -144,7 +144,8 @@ class Playground(PointsLab):
             own = {name: [float(f"{unit * v:g}") for v in values] for name, values in own.items()}
         # From a list, the machine chooses for itself.
         sliders = {n: values for n, values in own.items() if np.ndim(parameters[n]) == 0} | sliders
-        if unset := [name for name in own if parameters[name] is None]:  # start at its own choice
+        unset = [name for name in own if parameters[name] is None]
+        if unset and isinstance(first, KernelMachine):  # start at its own choice
             fitted = clone(first).set_params(kernel=start).fit(X, y)
             first.set_params(**{n: float(f"{getattr(fitted, f'{n}_'):.2g}") for n in unset})
         parameters, self._sliders = first.get_params(), list(sliders)

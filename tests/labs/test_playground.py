@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 import kernellab as kl
 from kernellab import labs
 from kernellab.kernels.base import describe
+from kernellab.labs.controls import C_VALUES
 
 X, y = kl.datasets.make_moons(20)
 
@@ -206,3 +207,13 @@ def test_the_colour_scale_hides_no_point_and_has_a_true_minus_sign():
     layer = {artist.get_gid(): artist.get_zorder() for artist in ax.get_children()}
     assert layer["colour scale"] < layer["measurements"]
     assert [text.get_text()[0] for text in ax.texts] == ["−", "−"]
+
+
+def test_a_machine_from_elsewhere_with_no_C_starts_at_the_first_stop():
+    class Mine(neighbors.NearestCentroid):
+        def __init__(self, C=None):
+            super().__init__()
+            self.C = C
+
+    lab = labs.playground(X, y, machine=Mine())
+    assert lab["C"] == C_VALUES[0]
